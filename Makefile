@@ -1,0 +1,52 @@
+# The front door: every target first creates the conda environment and builds what it needs.
+#
+#   make            build the programs into build/bin
+#   make demo       start a server and turn a generated table into synthetic rows
+#   make test       run all tests
+#   make lint       run clang-format, clang-tidy, buf, ruff and mypy
+#   make format     rewrite the sources in the project's style
+
+ENV   := $(CURDIR)/.env
+BUILD ?= build
+JOBS  ?= $(shell nproc)
+# The build of libtorch to install: `cpu` or `cuda`.
+TORCH ?= $(if $(shell nvidia-smi -L 2>/dev/null),cuda,cpu)
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+
+export PATH := $(ENV)/bin:$(PATH)
+
+.PHONY: programs all demo test lint format clean
+.DELETE_ON_ERROR:
+
+programs: $(BUILD)/build.ninja
+	@cmake --build $(BUILD) -j $(JOBS) --target programs
+
+all: $(BUILD)/build.ninja
+	@cmake --build $(BUILD) -j $(JOBS)
+
+demo: programs
+	@demo/run.sh $(BUILD)
+
+test: all
+	@ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
+
+lint: all
+	@tools/lint.sh $(BUILD) $(JOBS)
+
+format: $(ENV)/environment.yml
+	@git ls-files -co --exclude-standard '*.cc' '*.h' | xargs clang-format -i
+	@buf format -w proto
+	@ruff format -q
+
+clean:
+	rm -rf $(BUILD)
+
+$(BUILD)/build.ninja: $(ENV)/environment.yml
+	@cmake -S . -B $(BUILD) -G Ninja -DCMAKE_TOOLCHAIN_FILE=cmake/conda_toolchain.cmake
+
+$(ENV)/environment.yml: environment.yml
+	$(if $(CONDA),,$(error tabgen needs micromamba, mamba or conda on the PATH))
+	rm -rf $(ENV) $(BUILD)
+	sed 's/=cpu_mkl/=$(TORCH)*_mkl/' $< > .env.yml
+	$(CONDA) env create --yes --quiet --prefix $(ENV) --file .env.yml
+	mv .env.yml $@

@@ -1,0 +1,13 @@
+# Builds with the compiler and libraries in .env/, and with nothing from the system.
+cmake_path(SET env NORMALIZE "${CMAKE_CURRENT_LIST_DIR}/../.env")
+cmake_path(SET checkout NORMALIZE "${CMAKE_CURRENT_LIST_DIR}/..")
+
+set(CMAKE_PREFIX_PATH "${env}")
+set(CMAKE_C_COMPILER "${env}/bin/gcc")
+set(CMAKE_CXX_COMPILER "${env}/bin/g++")
+set(CMAKE_LINKER_TYPE MOLD)
+
+# These settings let checkouts in different folders share one cache.
+set(CMAKE_CXX_COMPILER_LAUNCHER
+    "${env}/bin/ccache" "base_dir=${checkout}" hash_dir=false compiler_check=content
+    "sloppiness=include_file_ctime,include_file_mtime")

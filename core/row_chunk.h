@@ -1,0 +1,42 @@
+// The stored form of sampled rows: an Arrow IPC stream with one text column for each of the
+// table's, and the table's layout in its metadata. A worker writes it, and the server converts it
+// to whichever format a reader asks for.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+#include "tabgen/v1/table.pb.h"
+
+namespace tabgen {
+
+// One column's cell texts, laid out as Arrow lays them out.
+struct TextCells {
+  // Ends the cell that was appended to `text`.
+  void EndCell() { offsets.push_back(static_cast<int32_t>(text.size())); }
+
+  std::string text;
+  // Cell i is text[offsets[i], offsets[i + 1]).
+  std::vector<int32_t> offsets = {0};
+};
+
+// `columns` has an entry for each of the layout's columns, all with the same number of cells.
+absl::StatusOr<std::string> WriteRowChunk(const v1::TableLayout& layout,
+                                          const std::vector<TextCells>& columns);
+
+struct ConvertOptions {
+  v1::RowFormat format = v1::ROW_FORMAT_ARROW_IPC;
+  // Rows to leave out at the chunk's start.
+  int64_t skip_rows = 0;
+  // Whether these rows open the file, so that a CSV header belongs before them.
+  bool starts_file = false;
+};
+
+// Checks a chunk and encodes its rows for a reader.
+absl::StatusOr<std::string> ConvertRowChunk(std::string_view chunk, const ConvertOptions& options);
+
+}  // namespace tabgen

@@ -1,0 +1,5 @@
+add_subdirectory(profile)
+add_subdirectory(codec)
+add_subdirectory(engine)
+add_subdirectory(sample)
+add_subdirectory(jobs)
