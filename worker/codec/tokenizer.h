@@ -4,22 +4,30 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
-#include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
 
 namespace tabgen {
 
-// Byte-level BPE, as GPT-2 has it. Thread-safe.
+// Byte-level BPE, as GPT-2 has it. Thread-safe, and cheap to copy.
 class Tokenizer {
  public:
   // A tokenizer of another kind is refused by name.
   static absl::StatusOr<Tokenizer> Load(const std::filesystem::path& tokenizer_json);
 
-  // Text that spells a special token is encoded as the plain text that it is.
+  // Text that spells an added token, such as <|endoftext|>, is encoded as the plain text that it
+  // is. Every byte is encoded, also where the text is not UTF-8.
   std::vector<int32_t> Encode(std::string_view text) const;
+
+ private:
+  class Rules;
+
+  explicit Tokenizer(std::shared_ptr<const Rules> rules) : rules_(std::move(rules)) {}
+
+  std::shared_ptr<const Rules> rules_;
 };
 
 }  // namespace tabgen
