@@ -19,10 +19,13 @@ struct BaseModelFiles {
   std::string revision;
 };
 
-// Called as bytes arrive. An error ends the download.
+// Called as bytes arrive, and while waiting for them. An error ends the download.
 using DownloadProgress = std::function<absl::Status(int64_t done, int64_t total)>;
 
-// `name` is an absolute path or a Hub name. An empty `revision` means the main branch.
+// `name` is an absolute path or a Hub name. `revision` is a commit, or empty for the main branch.
+// A cached commit needs no network, and the cached main branch stands in while the Hub is down.
+// NOT_FOUND for an unknown model, FAILED_PRECONDITION for a Hub that cannot be reached, and
+// UNAVAILABLE for a download that broke off.
 absl::StatusOr<BaseModelFiles> FetchBaseModel(std::string_view name, std::string_view revision,
                                               const DownloadProgress& progress);
 
