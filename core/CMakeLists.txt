@@ -1,7 +1,8 @@
 tabgen_library(tabgen_core core
   PUBLIC tabgen_proto Arrow::arrow_shared spdlog::spdlog absl::status absl::statusor absl::strings
          absl::str_format absl::flat_hash_map absl::flat_hash_set absl::synchronization absl::time
-         absl::cleanup absl::crc32c absl::random_random)
+         absl::cleanup absl::crc32c absl::random_random
+  PRIVATE nlohmann_json::nlohmann_json)
 
 if(BUILD_TESTING)
   tabgen_test(core_test core tabgen_core)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,11 +33,14 @@ struct ConvertOptions {
   v1::RowFormat format = v1::ROW_FORMAT_ARROW_IPC;
   // Rows to leave out at the chunk's start.
   int64_t skip_rows = 0;
+  // Most rows to encode after those, which bounds the size of the result.
+  int64_t max_rows = std::numeric_limits<int64_t>::max();
   // Whether these rows open the file, so that a CSV header belongs before them.
   bool starts_file = false;
 };
 
-// Checks a chunk and encodes its rows for a reader.
+// Checks a chunk and encodes its rows for a reader. A damaged chunk is DATA_LOSS, and skipping more
+// rows than it has is OUT_OF_RANGE.
 absl::StatusOr<std::string> ConvertRowChunk(std::string_view chunk, const ConvertOptions& options);
 
 }  // namespace tabgen

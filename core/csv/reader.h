@@ -1,0 +1,17 @@
+// Reads delimited text: CSV, TSV and their kin.
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+
+#include "core/table.h"
+#include "core/table_reader.h"
+#include "tabgen/v1/table.pb.h"
+
+namespace tabgen {
+
+absl::StatusOr<Table> ReadCsv(std::string text, const v1::ReadOptions& options,
+                              const ReadLimits& limits);
+
+}  // namespace tabgen
