@@ -1,0 +1,19 @@
+// Infers what each column holds, from all of its cells.
+#pragma once
+
+#include "absl/status/statusor.h"
+
+#include "core/table.h"
+#include "tabgen/v1/spec.pb.h"
+#include "tabgen/v1/table.pb.h"
+#include "worker/profile/work_meter.h"
+
+namespace tabgen {
+
+// Gives each column its type, missing spellings and number format. It is INVALID_ARGUMENT if `spec`
+// names a column that is not there or a type that its cells cannot have, or if nothing shows which
+// character is the decimal mark.
+absl::StatusOr<v1::TableLayout> InferLayout(const Table& table, const v1::TableSpec& spec,
+                                            WorkMeter& meter);
+
+}  // namespace tabgen
