@@ -1,0 +1,12 @@
+tabgen_library(tabgen_client client/library PUBLIC tabgen_core PRIVATE tabgen_grpc)
+
+tabgen_library(tabgen_cli client/cli PUBLIC tabgen_client PRIVATE CLI11::CLI11)
+# The parser is mostly templates, and runs once.
+set_source_files_properties(cli/command_line.cc PROPERTIES
+  COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS TABGEN_VERSION="${PROJECT_VERSION}")
+
+tabgen_program(tabgen-client client/cli/main.cc tabgen_cli absl::log_globals)
+
+if(BUILD_TESTING)
+  tabgen_test(client_test client tabgen_cli tabgen_grpc)
+endif()

@@ -1,0 +1,81 @@
+#include "client/cli/command_line.h"
+
+#include <filesystem>
+#include <vector>
+
+#include "client/cli/job_spec.h"
+#include "tests/status_testing.h"
+#include "tests/temp_folder.h"
+
+namespace tabgen {
+namespace {
+
+using ::testing::ElementsAre;
+using enum absl::StatusCode;
+
+absl::StatusOr<Invocation> Parse(std::vector<const char*> arguments) {
+  arguments.insert(arguments.begin(), "tabgen-client");
+  return ParseCommandLine(static_cast<int>(arguments.size()), arguments.data());
+}
+
+absl::StatusOr<v1::JobSpec> SpecOf(std::vector<const char*> options) {
+  options.insert(options.begin(), {"submit", "table.csv"});
+  ASSIGN_OR_RETURN(const Invocation invocation, Parse(options));
+  return SubmitSpecFrom(invocation.flags);
+}
+
+TEST(CommandLineTest, TakesIdsAndResourceNames) {
+  ASSERT_OK_AND_ASSIGN(const Invocation remove,
+                       Parse({"jobs", "delete", "a", "jobs/b", "--server", "host:1"}));
+  EXPECT_EQ(remove.command, DeleteJobs);
+  EXPECT_THAT(remove.flags.names, ElementsAre("jobs/a", "jobs/b"));
+  EXPECT_EQ(remove.flags.server, "host:1");
+  ASSERT_OK_AND_ASSIGN(const Invocation list, Parse({"models"}));
+  EXPECT_EQ(list.command, ListModels);
+  // A model may be named like a command.
+  ASSERT_OK_AND_ASSIGN(const Invocation sample, Parse({"sample", "jobs"}));
+  EXPECT_THAT(sample.flags.names, ElementsAre("models/jobs"));
+}
+
+TEST(CommandLineTest, FlagsOverrideTheSpecFile) {
+  const TempFolder folder;
+  const std::string file = folder.Write("spec.json", R"({
+    "train": {"epochs": 2, "lora_rank": 4, "model": "mine", "table": {"columns": [{"name": "a=b"}]}},
+    "sample": {"rows": 5}})");
+  ASSERT_OK_AND_ASSIGN(const v1::JobSpec spec,
+                       SpecOf({"--spec", file.c_str(), "--epochs", "010", "--seed", "7", "--type",
+                               "a=b=category", "--max-time", "1m30s", "--base-model", "tests"}));
+  EXPECT_EQ(spec.train().epochs(), 10);
+  EXPECT_EQ(spec.train().lora_rank(), 4);
+  EXPECT_EQ(spec.train().model(), "models/mine");
+  EXPECT_EQ(spec.train().max_time().seconds(), 90);
+  EXPECT_EQ(spec.train().base_model(), std::filesystem::canonical("tests"));
+  ASSERT_EQ(spec.train().table().columns_size(), 1);
+  EXPECT_EQ(spec.train().table().columns(0).type(), v1::COLUMN_TYPE_CATEGORY);
+  EXPECT_EQ(spec.train().seed(), 7);
+  EXPECT_EQ(spec.sample().seed(), 7);
+  EXPECT_EQ(spec.sample().rows(), 5);
+}
+
+TEST(CommandLineTest, SamplesUnlessAskedForNoRows) {
+  EXPECT_TRUE(SpecOf({}).value().has_sample());
+  EXPECT_FALSE(SpecOf({"--rows", "0"}).value().has_sample());
+}
+
+TEST(CommandLineTest, NamesTheMistake) {
+  EXPECT_THAT(Parse({}), FailsWith(kInvalidArgument, "name a command"));
+  EXPECT_THAT(Parse({"jobs", "remove"}), FailsWith(kInvalidArgument, "remove"));
+  EXPECT_THAT(Parse({"jobs", "show", "a", "b"}), FailsWith(kInvalidArgument, "jobs show --help"));
+  EXPECT_THAT(SpecOf({"--colour"}), FailsWith(kInvalidArgument, "--colour"));
+  EXPECT_THAT(SpecOf({"--rows", "-1"}), FailsWith(kInvalidArgument, "0 or more"));
+  EXPECT_THAT(SpecOf({"--max-time", "10"}), FailsWith(kInvalidArgument, "such as 90s"));
+  EXPECT_THAT(SpecOf({"--type", "a=text"}), FailsWith(kInvalidArgument, "category, integer"));
+  EXPECT_THAT(SpecOf({"--detach", "--out", "a.csv"}), FailsWith(kInvalidArgument, "--detach"));
+  EXPECT_THAT(SpecOf({"--rows", "0", "--out", "a.csv"}), FailsWith(kInvalidArgument, "drop --out"));
+  const TempFolder folder;
+  const std::string file = folder.Write("spec.json", R"({"train": {"epoks": 2}})");
+  EXPECT_THAT(SpecOf({"--spec", file.c_str()}), FailsWith(kInvalidArgument, "epoks"));
+}
+
+}  // namespace
+}  // namespace tabgen
