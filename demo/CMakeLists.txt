@@ -1,0 +1,2 @@
+tabgen_library(tabgen_demo demo PRIVATE absl::str_format)
+tabgen_program(tabgen-demo-table demo/main.cc tabgen_demo absl::strings)

@@ -1,0 +1,78 @@
+#!/usr/bin/env bash
+# Starts a server and turns an invented table into synthetic rows.
+#
+#   demo/run.sh BUILD_DIR [SUBMIT_OPTION...]
+#
+# BASE_MODEL=DIR in the environment uses a checkpoint folder in place of the model hub.
+set -euo pipefail
+
+build=${1:?usage: demo/run.sh BUILD_DIR [SUBMIT_OPTION...]}
+shift
+PATH=$(cd "$build/bin" && pwd):$PATH
+folder=$build/demo
+mkdir -p "$folder"
+rm -rf "$folder/data" "$folder/synthetic.csv"
+
+heading() { printf '\n== %s\n\n' "$1"; }
+
+# Prints a command, then runs it.
+run() {
+  echo "\$ $*"
+  "$@"
+}
+
+# Prints the top of a CSV file in aligned columns.
+first_rows() {
+  head -n 9 "$1" | awk -F, '
+    {
+      for (i = 1; i <= NF; i++) {
+        cell[NR, i] = $i
+        if (length($i) > width[i]) width[i] = length($i)
+      }
+    }
+    END {
+      for (row = 1; row <= NR; row++) {
+        for (i = 1; i < NF; i++) printf "%-" width[i] + 2 "s", cell[row, i]
+        print cell[row, NF]
+      }
+    }'
+}
+
+: >"$folder/server.log"
+tabgen-server --data-dir "$folder/data" --listen 127.0.0.1:0 --metrics-listen 127.0.0.1:0 \
+  2>>"$folder/server.log" &
+server=$!
+trap 'kill "$server" 2>/dev/null && wait "$server" || true' EXIT
+
+address=
+until [[ $address ]]; do
+  if ! kill -0 "$server" 2>/dev/null; then
+    cat "$folder/server.log" >&2
+    exit 1
+  fi
+  sleep 0.1
+  address=$(sed -n 's/.*listening on \([0-9.]*:[0-9]*\).*/\1/p' "$folder/server.log" | head -n 1)
+done
+export TABGEN_SERVER=$address
+
+heading "An invented table of shop orders"
+tabgen-demo-table >"$folder/orders.csv"
+first_rows "$folder/orders.csv"
+
+heading "What tabgen finds in it"
+run tabgen-client profile "$folder/orders.csv"
+
+heading "Fine-tuning a language model on it, and sampling"
+run tabgen-client submit "$folder/orders.csv" --model orders --max-time 90s --seed 1 \
+  --out "$folder/synthetic.csv" ${BASE_MODEL:+--base-model "$BASE_MODEL"} "$@"
+
+heading "Synthetic orders"
+first_rows "$folder/synthetic.csv"
+
+cat <<END
+
+All of the rows are in $folder/synthetic.csv. The demo's server stops now. To sample more:
+
+  $build/bin/tabgen-server --data-dir $folder/data &
+  $build/bin/tabgen-client sample orders --rows 10
+END
