@@ -28,6 +28,14 @@ class TaskContext {
   virtual void SetProgress(const v1::Progress& progress) = 0;
   virtual void AddValidation(const v1::Validation& validation) = 0;
 
+  void SetPhase(v1::Phase phase, int64_t done = 0, int64_t total = 0) {
+    v1::Progress progress;
+    progress.set_phase(phase);
+    progress.set_done(done);
+    progress.set_total(total);
+    SetProgress(progress);
+  }
+
   // Shows that the task is not stalled, and says whether to go on: ABORTED if the lease is lost,
   // and CANCELLED if the worker is shutting down. After CANCELLED a pipeline can still write a
   // checkpoint. It then returns that status, and the task is handed back.

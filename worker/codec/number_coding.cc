@@ -1,0 +1,119 @@
+#include "worker/codec/number_coding.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace tabgen {
+namespace {
+
+constexpr int64_t kFrequentCount = 5;
+constexpr int64_t kMostSpans = 1024;
+constexpr double kNearlyAStep = 0.85;
+const double kMostSymbols = 256;
+
+// Whether another row would hardly ever bring a new value, as with ratings, years and codes.
+// Numbers between the seen ones would then be wrong.
+bool HasShownItsValues(std::span<const SeenNumber> numbers, int64_t rows) {
+  const int64_t seen_once = std::ranges::count(numbers, 1, &SeenNumber::count);
+  return 4 * std::ssize(numbers) <= rows && 20 * seen_once <= rows;
+}
+
+// The greatest power of ten that divides all of `run`, so that new numbers are as round as it is.
+double StepOf(std::span<const SeenNumber> run) {
+  const double magnitude = std::max(std::abs(run.front().number), std::abs(run.back().number));
+  if (magnitude < 1e-290) return 1;
+  constexpr double kTolerance = 4 * std::numeric_limits<double>::epsilon();
+  for (double exponent = std::floor(std::log10(magnitude));; --exponent) {
+    const double step = std::pow(10, exponent);
+    if (std::ranges::all_of(run, [&](const SeenNumber& seen) {
+          return std::abs(std::remainder(seen.number, step)) <= kTolerance * magnitude;
+        })) {
+      return step;
+    }
+  }
+}
+
+// The span that stands for numbers[begin, end). It reaches a little into the gaps on both sides,
+// but never past their middles, nor past the column's range.
+void SetSpan(std::span<const SeenNumber> numbers, int64_t begin, int64_t end, v1::Piece& span) {
+  const double low = numbers[begin].number;
+  const double high = numbers[end - 1].number;
+  const double below = begin == 0 ? 0 : low - numbers[begin - 1].number;
+  const double above = end == std::ssize(numbers) ? 0 : numbers[end].number - high;
+  const double spacing = end - begin > 1 ? (high - low) / static_cast<double>(end - begin - 1)
+                                         : std::min(below, above);
+  const double step = StepOf(numbers.subspan(begin, end - begin));
+  const auto reach = [&](double gap) {
+    return std::floor(0.499 * std::min(gap, spacing) / step) * step;
+  };
+  span.set_low(low - reach(below));
+  span.set_high(high + reach(above));
+  span.set_step(step);
+}
+
+std::vector<int32_t> AddPieces(std::span<const SeenNumber> numbers, int64_t rows, bool keep_all,
+                               v1::ColumnCoding& coding) {
+  const auto is_kept = [&](int64_t i) { return keep_all || numbers[i].count >= kFrequentCount; };
+  std::vector<int32_t> pieces;
+  int64_t rows_below = 0;
+  for (int64_t begin = 0, end = 0; begin < std::ssize(numbers); begin = end) {
+    v1::Piece& piece = *coding.add_pieces();
+    piece.set_count(numbers[end++].count);
+    if (is_kept(begin)) {
+      piece.set_text(numbers[begin].text);
+      piece.set_low(numbers[begin].number);
+    } else {
+      // Spans are short in the tails, where numbers thin out too fast to be drawn evenly.
+      const int64_t span_rows = std::clamp<int64_t>(std::min(rows_below, rows - rows_below) / 8, 2,
+                                                    std::max<int64_t>(8, rows / kMostSpans));
+      while (end < std::ssize(numbers) && !is_kept(end) && piece.count() < span_rows) {
+        piece.set_count(piece.count() + numbers[end++].count);
+      }
+      SetSpan(numbers, begin, end, piece);
+    }
+    rows_below += piece.count();
+    pieces.resize(end, coding.pieces_size() - 1);
+  }
+  return pieces;
+}
+
+// Symbols take even steps on a scale that is half rank and half log odds, so that they narrow in
+// the tails. A piece that is nearly a step has a symbol to itself.
+void AddSymbols(int64_t rows, v1::ColumnCoding& coding) {
+  const auto total = static_cast<double>(rows);
+  const double symbols = std::min(kMostSymbols, std::max(16.0, 3 * std::sqrt(total)));
+  const auto scale = [&](double rows_below) {
+    const double log_odds = std::log((rows_below + 8) / (total - rows_below + 8));
+    return symbols * (0.7 * rows_below / total + 0.3 * log_odds / (2 * std::log(total / 8 + 1)));
+  };
+  double rows_below = 0;
+  double symbol_start = scale(0);
+  for (int32_t piece = 0; piece < coding.pieces_size(); ++piece) {
+    const double start = scale(rows_below);
+    rows_below += static_cast<double>(coding.pieces(piece).count());
+    const bool begins_symbol = coding.pieces_size() <= symbols ||
+                               start - symbol_start > kNearlyAStep ||
+                               scale(rows_below) - start > kNearlyAStep;
+    if (piece > 0 && begins_symbol) {
+      coding.add_symbol_ends(piece);
+      symbol_start = start;
+    }
+  }
+  coding.add_symbol_ends(coding.pieces_size());
+}
+
+}  // namespace
+
+std::vector<int32_t> AddNumberCoding(std::span<const SeenNumber> numbers, bool keep_all,
+                                     v1::ColumnCoding& coding) {
+  if (numbers.empty()) return {};
+  int64_t rows = 0;
+  for (const SeenNumber& seen : numbers) rows += seen.count;
+  std::vector<int32_t> pieces =
+      AddPieces(numbers, rows, keep_all || HasShownItsValues(numbers, rows), coding);
+  AddSymbols(rows, coding);
+  return pieces;
+}
+
+}  // namespace tabgen

@@ -1,0 +1,27 @@
+// Divides a column's numbers into pieces and symbols.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "tabgen/v1/manifest.pb.h"
+
+namespace tabgen {
+
+// One of a column's distinct numbers.
+struct SeenNumber {
+  double number = 0;
+  int64_t count = 0;
+  std::string_view text;
+};
+
+// Appends pieces and symbols for `numbers`, which are sorted, and returns each one's piece.
+//
+// A frequent number is kept as it was written. Rare ones merge into spans, from which sampling
+// draws new numbers, unless `keep_all` is set or the column has shown nearly all its values.
+std::vector<int32_t> AddNumberCoding(std::span<const SeenNumber> numbers, bool keep_all,
+                                     v1::ColumnCoding& coding);
+
+}  // namespace tabgen

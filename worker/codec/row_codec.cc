@@ -1,0 +1,45 @@
+#include "worker/codec/row_codec.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tabgen {
+
+RowCodec::RowCodec(v1::RowCoding coding)
+    : coding_(std::move(coding)), facts_of_field_(coding_.order_size()) {
+  for (int32_t i = 0; i < coding_.columns_size(); ++i) {
+    columns_.emplace_back(coding_.layout().columns(i), coding_.columns(i));
+  }
+  std::vector<int32_t> field_of(columns_.size());
+  int32_t slots = 0;
+  for (const int32_t column : coding_.order()) {
+    field_of.at(column) = static_cast<int32_t>(fields_.size());
+    first_related_field_.push_back(field_of[column]);
+    fields_.push_back({column, coding_.columns(column).predicted() ? slots++ : Field::kNoSlot});
+  }
+  for (const v1::StoredFact& fact : coding_.facts()) {
+    int32_t first_field = coding_.order_size();
+    for (const int32_t column : fact.columns()) first_field = std::min(first_field, field_of[column]);
+    for (const int32_t column : fact.columns()) {
+      const int32_t field = field_of[column];
+      facts_of_field_[field].push_back(static_cast<int32_t>(facts_.size()));
+      first_related_field_[field] = std::min(first_related_field_[field], first_field);
+    }
+    facts_.push_back(MakeFact(fact, columns_));
+  }
+}
+
+std::optional<DeadEnd> RowCodec::FindAllowed(int32_t field, std::span<const Cell> row,
+                                             Allowed& allowed) const {
+  const int32_t column = fields_[field].column;
+  allowed.Reset(columns_[column].whole());
+  for (const int32_t fact : facts_of_field_[field]) {
+    facts_[fact]->Restrict(column, row, allowed);
+    if (allowed.stretches().empty()) {
+      return DeadEnd{coding_.facts(fact).description(), first_related_field_[field]};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace tabgen

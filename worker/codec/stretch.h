@@ -1,0 +1,38 @@
+// Sets of a column's values.
+//
+// Lay a column's input cells side by side in the codec's order, one unit each. Every value, symbol
+// and range of numbers is then a stretch of that axis, as long as it is frequent.
+#pragma once
+
+#include <span>
+#include <vector>
+
+namespace tabgen {
+
+// [begin, end).
+struct Stretch {
+  double length() const { return end - begin; }
+  bool operator==(const Stretch&) const = default;
+
+  double begin = 0;
+  double end = 0;
+};
+
+// The values that a cell may still take.
+class Allowed {
+ public:
+  // Allows `whole` and nothing else.
+  void Reset(Stretch whole) { stretches_.assign(1, whole); }
+
+  // Keeps only what also lies in `others`, which are sorted and do not overlap.
+  void Intersect(std::span<const Stretch> others);
+
+  // Sorted, not overlapping, and none of them empty.
+  std::span<const Stretch> stretches() const { return stretches_; }
+
+ private:
+  std::vector<Stretch> stretches_;
+  std::vector<Stretch> scratch_;
+};
+
+}  // namespace tabgen

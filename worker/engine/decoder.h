@@ -1,0 +1,31 @@
+// Predicts one position at a time, for many rows.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "worker/engine/prefix_tree.h"
+
+namespace tabgen {
+
+struct Prediction {
+  // The `parent` for this row's next step. It stays valid until Reset().
+  int32_t node = 0;
+  // For each of the slot's symbols. Valid until the next call of the decoder.
+  std::span<const float> probabilities;
+};
+
+// Keeps the keys and values of every prefix that it has seen. A row is only a node's number, so
+// to fork a row is to use its node twice, and to drop one is to leave it out. Not thread-safe.
+class Decoder {
+ public:
+  virtual ~Decoder() = default;
+
+  // Returns a prediction for each prefix. Equal prefixes are computed once.
+  virtual std::span<const Prediction> Step(std::span<const Prefix> prefixes) = 0;
+
+  // Forgets all nodes, and keeps their memory for the next rows.
+  virtual void Reset() = 0;
+};
+
+}  // namespace tabgen

@@ -1,0 +1,100 @@
+#include "worker/engine/kernels/mixture_density.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "worker/engine/kernels/target_clones.h"
+
+namespace tabgen::kernels {
+namespace {
+
+constexpr int64_t kLanes = 16;
+
+struct Component {
+  Component(const MixtureDensity& mixture, int64_t row, int64_t index) {
+    const float* parameters = mixture.parameters + 3 * mixture.components * row + index;
+    centre = parameters[mixture.components];
+    precision = std::exp(parameters[2 * mixture.components]);
+    height = std::exp(parameters[0]) * precision;
+  }
+
+  static float Base(float u) { return std::max(1 / (1 + u * u / kDegrees), kLeastBase); }
+
+  float Density(float base) const {
+    const float fourth = (base * base) * (base * base);
+    return height * fourth * fourth;
+  }
+
+  float centre;
+  float precision;
+  float height;
+};
+
+// The points, padded to whole vectors so that no loop has a scalar tail.
+std::vector<float> PaddedPoints(const MixtureDensity& mixture) {
+  std::vector<float> points(mixture.points, mixture.points + mixture.point_count);
+  points.resize((mixture.point_count + kLanes - 1) / kLanes * kLanes);
+  return points;
+}
+
+}  // namespace
+
+TABGEN_TARGET_CLONES void MixtureDensityForward(const MixtureDensity& mixture, int64_t begin,
+                                                int64_t end, float* log_density) {
+  const std::vector<float> points = PaddedPoints(mixture);
+  std::vector<float> density(points.size());
+  for (int64_t row = begin; row < end; ++row) {
+    std::ranges::fill(density, kLeastDensity);
+    for (int64_t k = 0; k < mixture.components; ++k) {
+      const Component component(mixture, row, k);
+#pragma omp simd simdlen(kLanes)
+      for (size_t i = 0; i < points.size(); ++i) {
+        const float u = (points[i] - component.centre) * component.precision;
+        density[i] += component.Density(Component::Base(u));
+      }
+    }
+    for (float& value : density) value = std::log(value);
+    std::copy_n(density.begin(), mixture.point_count, log_density + row * mixture.point_count);
+  }
+}
+
+TABGEN_TARGET_CLONES void MixtureDensityBackward(const MixtureDensity& mixture, int64_t begin,
+                                                 int64_t end, const float* log_density,
+                                                 const float* output_gradient, float* gradient) {
+  const std::vector<float> points = PaddedPoints(mixture);
+  std::vector<float> density_gradient(points.size());
+  for (int64_t row = begin; row < end; ++row) {
+    std::copy_n(log_density + row * mixture.point_count, mixture.point_count,
+                density_gradient.begin());
+    std::fill(density_gradient.begin() + mixture.point_count, density_gradient.end(), 0);
+    for (float& value : density_gradient) value = std::exp(-value);
+    for (int64_t i = 0; i < mixture.point_count; ++i) {
+      density_gradient[i] *= output_gradient[row * mixture.point_count + i];
+    }
+    std::fill(density_gradient.begin() + mixture.point_count, density_gradient.end(), 0);
+
+    for (int64_t k = 0; k < mixture.components; ++k) {
+      const Component component(mixture, row, k);
+      float by_height = 0;
+      float by_u = 0;
+      float by_log_u = 0;
+#pragma omp simd reduction(+ : by_height, by_u, by_log_u) simdlen(kLanes)
+      for (size_t i = 0; i < points.size(); ++i) {
+        const float u = (points[i] - component.centre) * component.precision;
+        const float base = Component::Base(u);
+        const float share = density_gradient[i] * component.Density(base);
+        const float slope = share * base * u * (-16 / kDegrees);
+        by_height += share;
+        by_u += slope;
+        by_log_u += slope * u;
+      }
+      float* out = gradient + 3 * mixture.components * row + k;
+      out[0] = by_height;
+      out[mixture.components] = -by_u * component.precision;
+      out[2 * mixture.components] = by_height + by_log_u;
+    }
+  }
+}
+
+}  // namespace tabgen::kernels

@@ -1,0 +1,40 @@
+// A linear layer that is frozen, trained, or frozen with a trained low-rank update (LoRA).
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "ATen/ATen.h"
+
+#include "worker/engine/compute.h"
+#include "worker/engine/tensors.h"
+
+namespace tabgen {
+
+// Computes x W + b, plus (x A) B with LoRA. Thread-safe.
+class Linear {
+ public:
+  // Uses NAME.weight [in, out] and NAME.bias, and NAME.lora_a and NAME.lora_b if they exist.
+  Linear(const TensorMap& weights, const std::string& name, Compute compute);
+
+  // [rows, in] to [rows, out], both in the compute precision.
+  at::Tensor operator()(const at::Tensor& x) const;
+
+ private:
+  at::Tensor weight_;
+  at::Tensor bias_;
+  at::Tensor lora_a_;
+  at::Tensor lora_b_;
+  // A frozen weight in oneDNN's layout for the forward pass, and for the backward pass if the
+  // network has anything to train.
+  at::Tensor packed_;
+  at::Tensor packed_transpose_;
+};
+
+// Adds trainable LoRA matrices to the layer `name`. They start as no change.
+void AddLora(TensorMap& weights, const std::string& name, int64_t rank, at::Generator& generator);
+
+// Folds every layer's LoRA matrices into its weight.
+void MergeLora(TensorMap& weights);
+
+}  // namespace tabgen

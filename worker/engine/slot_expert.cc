@@ -1,0 +1,144 @@
+#include "worker/engine/slot_expert.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "absl/strings/str_cat.h"
+
+#include "worker/engine/mixture.h"
+
+namespace tabgen {
+namespace {
+
+const int64_t kMixtureComponents = 6;
+// A number that occurs this often is learned about on its own, like 40 among weekly hours.
+const int64_t kCountForOwnFeature = 20;
+// The pretrained model's first guesses know nothing of the table, so they start out faint.
+const double kPretrainedHeadScale = 0.1;
+
+std::string Name(int64_t slot, std::string_view part) {
+  return absl::StrCat("slot.", slot, ".", part);
+}
+
+at::Tensor Counts(const Slot& slot) {
+  std::vector<float> counts;
+  counts.reserve(slot.symbols.size());
+  for (const Symbol& symbol : slot.symbols) counts.push_back(static_cast<float>(symbol.count));
+  return at::tensor(counts);
+}
+
+// The share of rows below the middle of each ordered symbol.
+at::Tensor Ranks(const Slot& slot) {
+  const at::Tensor counts = Counts(slot).slice(0, 0, slot.ordered_symbols).to(at::kDouble);
+  return (counts.cumsum(0) - counts / 2) / counts.sum();
+}
+
+// [symbols, features]: the rank's normal score, ever finer and fainter waves over the rank, and a
+// feature of its own for each symbol that needs one.
+at::Tensor Features(const Slot& slot, const at::Tensor& points) {
+  const auto rows = Counts(slot).sum().item<double>();
+  const auto wave_count = std::min<int64_t>(
+      slot.ordered_symbols - 1, std::lround(std::min(1 * std::cbrt(rows), 48.0)));
+  const at::Tensor frequencies = at::arange(1, wave_count + 1, at::kFloat);
+  const at::Tensor waves = at::outer(Ranks(slot).to(at::kFloat), frequencies * std::numbers::pi).cos() /
+                           frequencies.pow(0.5);
+  const int64_t size = std::ssize(slot.symbols);
+  const at::Tensor smooth = at::constant_pad_nd(at::cat({points.unsqueeze(1), waves}, 1),
+                                                {0, 0, 0, size - slot.ordered_symbols});
+  std::vector<int32_t> own;
+  for (int32_t i = 0; i < size; ++i) {
+    const Symbol& symbol = slot.symbols[i];
+    if (i >= slot.ordered_symbols || (!symbol.is_span && symbol.count >= kCountForOwnFeature)) {
+      own.push_back(i);
+    }
+  }
+  return at::cat({smooth, 1 * at::eye(size).index_select(1, Indices(own, at::kCPU))}, 1);
+}
+
+// Components of equal weight that together cover the normal scores.
+at::Tensor InitialMixture() {
+  const double spread = 1;
+  return at::cat({at::full(kMixtureComponents, -std::log(kMixtureComponents)),
+                  at::linspace(-spread, spread, kMixtureComponents),
+                  at::full(kMixtureComponents, 0.3)});
+}
+
+// [symbols, width]: the mean of each symbol's rows of `token_vectors`.
+at::Tensor SymbolVectors(const Slot& slot, const at::Tensor& token_vectors) {
+  std::vector<at::Tensor> vectors;
+  vectors.reserve(slot.symbols.size());
+  for (const Symbol& symbol : slot.symbols) vectors.push_back(MeanOfRows(token_vectors, symbol.tokens));
+  return at::stack(vectors);
+}
+
+// The vectors for `features` that best give each symbol its row of `vectors`. The ridge keeps
+// rare symbols and fine waves from taking large ones.
+at::Tensor FitToFeatures(const at::Tensor& features, const at::Tensor& vectors) {
+  const at::Tensor gram = features.t().mm(features) + at::eye(features.size(1));
+  return at::linalg_solve(gram, features.t().mm(vectors)).contiguous();
+}
+
+}  // namespace
+
+SlotExpert::SlotExpert(const TensorMap& weights, int64_t slot)
+    : embedding_(weights.at(Name(slot, "embedding"))),
+      head_(weights.at(Name(slot, "head"))),
+      head_bias_(weights.at(Name(slot, "head_bias"))),
+      features_(Find(weights, Name(slot, "features"))),
+      points_(Find(weights, Name(slot, "points"))),
+      prior_(Find(weights, Name(slot, "prior"))) {}
+
+at::Tensor SlotExpert::Embeddings() const {
+  return features_.defined() ? features_.mm(embedding_) : embedding_;
+}
+
+at::Tensor SlotExpert::Logits(const at::Tensor& hidden) const {
+  at::Tensor outputs = at::addmm(head_bias_, hidden, head_);
+  if (!features_.defined()) return outputs;
+
+  const int64_t features = features_.size(1);
+  const auto parts = outputs.split_with_sizes({features, outputs.size(1) - features}, 1);
+  at::Tensor density = MixtureLogDensity(parts[1], points_);
+  if (const int64_t unordered = symbol_count() - points_.size(0); unordered > 0) {
+    density = at::constant_pad_nd(density, {0, unordered});
+  }
+  return (density + prior_).addmm_(parts[0], features_.t());
+}
+
+void AddSlotExpert(TensorMap& weights, int64_t index, const Slot& slot, int64_t width,
+                   const PretrainedWeights* pretrained, at::Generator& generator) {
+  const int64_t size = std::ssize(slot.symbols);
+  const at::Tensor log_shares = (Counts(slot) / Counts(slot).sum()).log();
+  at::Tensor embedding = at::zeros({size, width});
+  at::Tensor head = at::zeros({size, width});
+  at::Tensor head_bias = log_shares;
+  if (pretrained != nullptr) {
+    embedding = SymbolVectors(slot, pretrained->token_inputs);
+    head = SymbolVectors(slot, pretrained->token_outputs);
+    head = (head - head.mean(0)) * kPretrainedHeadScale;
+  }
+
+  if (slot.ordered_symbols > 0) {
+    const at::Tensor points = at::special_ndtri(Ranks(slot)).to(at::kFloat);
+    const at::Tensor features = Features(slot, points);
+    const at::Tensor mixture = InitialMixture();
+    const at::Tensor density = MixtureLogDensity(mixture.unsqueeze(0), points).squeeze(0);
+    weights[Name(index, "points")] = points;
+    weights[Name(index, "features")] = features;
+    weights[Name(index, "prior")] =
+        log_shares - at::constant_pad_nd(density, {0, size - slot.ordered_symbols});
+    embedding = FitToFeatures(features, embedding);
+    head = at::constant_pad_nd(FitToFeatures(features, head), {0, 0, 0, mixture.size(0)});
+    head_bias = at::cat({at::zeros(features.size(1)), mixture});
+    // The score must be readable from the start, whatever the number's tokens were.
+    embedding[0].add_(at::randn(width, generator), 0.1);
+  }
+  if (pretrained == nullptr) embedding.add_(at::randn(embedding.sizes(), generator), 0.05);
+
+  weights[Name(index, "embedding")] = embedding.requires_grad_();
+  weights[Name(index, "head")] = head.t().contiguous().requires_grad_();
+  weights[Name(index, "head_bias")] = head_bias.requires_grad_();
+}
+
+}  // namespace tabgen

@@ -1,0 +1,252 @@
+#include "worker/engine/trainer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <random>
+
+#include "absl/strings/str_cat.h"
+#include "nlohmann/json.hpp"
+
+#include "core/status_macros.h"
+#include "worker/engine/initial_weights.h"
+#include "worker/engine/linear.h"
+#include "worker/engine/network.h"
+#include "worker/engine/optimizer.h"
+#include "worker/engine/safetensors.h"
+
+namespace tabgen {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SlotLosses, step, training, validation)
+
+namespace {
+
+const double kWarmUpShare = 0.05;
+// Validation keeps no activations, so its batches can be larger and share more prefixes.
+constexpr int64_t kValidationBatchFactor = 4;
+
+// The part of a trainer's state that is not in tensors.
+struct Counters {
+  int64_t steps = 0;
+  int64_t steps_since_validation = 0;
+  int64_t validations_since_best = 0;
+  double seconds = 0;
+  SlotLosses best;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counters, steps, steps_since_validation, validations_since_best,
+                                   seconds, best)
+
+double Sum(const std::vector<double>& values) { return std::reduce(values.begin(), values.end()); }
+
+std::vector<double> ToVector(const at::Tensor& tensor) {
+  const at::Tensor host = tensor.to(at::kCPU, at::kDouble);
+  return {host.const_data_ptr<double>(), host.const_data_ptr<double>() + host.numel()};
+}
+
+// Visits the rows in a new random order each epoch. A batch depends on the seed and the step alone.
+class Shuffle {
+ public:
+  Shuffle(int64_t rows, const TrainOptions& options)
+      : seed_(options.seed), batch_rows_(options.batch_rows), order_(rows) {}
+
+  std::vector<int64_t> RowsOf(int64_t step) {
+    std::vector<int64_t> rows;
+    for (int64_t i = step * batch_rows_; i < (step + 1) * batch_rows_; ++i) {
+      if (const int64_t epoch = i / std::ssize(order_); epoch != epoch_) {
+        epoch_ = epoch;
+        std::iota(order_.begin(), order_.end(), 0);
+        std::seed_seq seeds = {seed_, seed_ >> 32, static_cast<uint64_t>(epoch)};
+        std::ranges::shuffle(order_, std::mt19937_64(seeds));
+      }
+      rows.push_back(order_[i % std::ssize(order_)]);
+    }
+    return rows;
+  }
+
+ private:
+  uint64_t seed_;
+  int64_t batch_rows_;
+  int64_t epoch_ = -1;
+  std::vector<int64_t> order_;
+};
+
+class NetworkTrainer final : public Trainer {
+ public:
+  NetworkTrainer(const Architecture& architecture, TensorMap weights, const TrainOptions& options,
+                 const Sequences& training, const Sequences& validation, Compute compute)
+      : options_(options),
+        compute_(compute),
+        training_(training),
+        validation_(validation),
+        linear_layers_(architecture.LinearLayers()),
+        shuffle_(training.size(), options),
+        weights_(std::move(weights)),
+        optimizer_(weights_, options),
+        network_(architecture, weights_, compute),
+        best_weights_(optimizer_.weights().clone()),
+        loss_sums_(best_weights_.new_zeros({network_.slot_count()})),
+        recent_loss_(best_weights_.new_zeros({})) {}
+
+  absl::StatusOr<std::optional<SlotLosses>> Step() override {
+    const absl::Time start = absl::Now();
+    const Batch batch(training_, shuffle_.RowsOf(counters_.steps), network_.slot_count());
+    const at::Tensor losses = network_.SlotLosses(batch) / options_.batch_rows;
+    losses.sum().backward();
+    const double rate_share = RateShare();
+    optimizer_.Step(++counters_.steps, rate_share);
+
+    loss_sums_ += losses.detach();
+    recent_loss_.lerp_(losses.detach().sum(), counters_.steps == 1 ? 1.0 : 0.1);
+    counters_.seconds += absl::ToDoubleSeconds(absl::Now() - start);
+    if (++counters_.steps_since_validation < options_.validate_every && !end()) return std::nullopt;
+    return Validate();
+  }
+
+  std::optional<TrainingEnd> end() const override {
+    if (counters_.steps >= options_.steps) return TrainingEnd::kSteps;
+    if (counters_.validations_since_best >= options_.patience) return TrainingEnd::kConverged;
+    if (counters_.steps > 0 && elapsed() >= options_.max_time) return TrainingEnd::kTime;
+    return std::nullopt;
+  }
+
+  int64_t steps_taken() const override { return counters_.steps; }
+  absl::Duration elapsed() const override { return absl::Seconds(counters_.seconds); }
+  double RecentLoss() const override { return recent_loss_.item<double>(); }
+  const SlotLosses& best() const override { return counters_.best; }
+
+  std::string Checkpoint() const override {
+    return WriteSafetensors({State(), {{"counters", nlohmann::json(counters_).dump()}}});
+  }
+
+  absl::Status Restore(std::string_view checkpoint) override {
+    ASSIGN_OR_RETURN(TensorFile saved, ParseSafetensors(checkpoint));
+    const TensorMap state = State();
+    const bool fits = std::ranges::all_of(state, [&](const auto& entry) {
+      const at::Tensor tensor = Find(saved.tensors, entry.first);
+      return tensor.defined() && tensor.sizes() == entry.second.sizes();
+    });
+    if (!fits) return absl::FailedPreconditionError("the checkpoint is of another network");
+    counters_ = nlohmann::json::parse(saved.metadata.at("counters"));
+    for (const auto& [name, tensor] : state) tensor.copy_(saved.tensors.at(name));
+    return absl::OkStatus();
+  }
+
+  std::string Export() override {
+    return With(best_weights_, [&] {
+      TensorMap weights = weights_;
+      MergeLora(weights);
+      for (const std::string& layer : linear_layers_) {
+        at::Tensor& matrix = weights.at(layer + ".weight");
+        matrix = matrix.to(TypeOf(compute_));
+      }
+      return WriteSafetensors({.tensors = weights});
+    });
+  }
+
+ private:
+  // A linear warm-up, then a linear fall to zero.
+  double RateShare() const {
+    const double done =
+        std::max((static_cast<double>(counters_.steps) + 0.5) / static_cast<double>(options_.steps),
+                 absl::FDivDuration(elapsed(), options_.max_time));
+    return std::min(done / kWarmUpShare, (1 - done) / (1 - kWarmUpShare));
+  }
+
+  // Calls `use` while the network has the given flat weights.
+  template <typename Use>
+  std::invoke_result_t<Use> With(const at::Tensor& weights, Use use) {
+    const at::NoGradGuard no_gradients;
+    const at::Tensor current = optimizer_.weights().clone();
+    optimizer_.weights().copy_(weights);
+    auto result = use();
+    optimizer_.weights().copy_(current);
+    return result;
+  }
+
+  std::vector<double> ValidationLosses() const {
+    std::vector<int64_t> rows(validation_.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    at::Tensor sums = at::zeros_like(loss_sums_);
+    for (std::span<const int64_t> rest = rows; !rest.empty();) {
+      const auto count = std::min(std::ssize(rest), kValidationBatchFactor * options_.batch_rows);
+      sums += network_.SlotLosses(Batch(validation_, rest.first(count), network_.slot_count()));
+      rest = rest.subspan(count);
+    }
+    return ToVector(sums / validation_.size());
+  }
+
+  absl::StatusOr<std::optional<SlotLosses>> Validate() {
+    const absl::Time start = absl::Now();
+    const SlotLosses losses = {
+        .step = counters_.steps,
+        .training = ToVector(loss_sums_ / counters_.steps_since_validation),
+        .validation = With(optimizer_.average(), [&] { return ValidationLosses(); })};
+    loss_sums_.zero_();
+    counters_.steps_since_validation = 0;
+    counters_.seconds += absl::ToDoubleSeconds(absl::Now() - start);
+
+    const bool is_first = counters_.best.step == 0;
+    if (is_first && !std::isfinite(Sum(losses.validation))) {
+      return absl::InvalidArgumentError("training diverged; use a lower learning rate");
+    }
+    if (is_first || Sum(losses.validation) < Sum(counters_.best.validation)) {
+      counters_.best = losses;
+      counters_.validations_since_best = 0;
+      best_weights_.copy_(optimizer_.average());
+    } else {
+      ++counters_.validations_since_best;
+    }
+    return losses;
+  }
+
+  TensorMap State() const {
+    TensorMap state = optimizer_.State();
+    state.insert({{"best", best_weights_}, {"loss_sums", loss_sums_}, {"loss", recent_loss_}});
+    return state;
+  }
+
+  TrainOptions options_;
+  Compute compute_;
+  const Sequences& training_;
+  const Sequences& validation_;
+  std::vector<std::string> linear_layers_;
+  Shuffle shuffle_;
+  TensorMap weights_;
+  Optimizer optimizer_;
+  Network network_;
+  Counters counters_;
+  at::Tensor best_weights_;
+  at::Tensor loss_sums_;
+  at::Tensor recent_loss_;
+};
+
+absl::Status CheckLengths(const Sequences& rows, int64_t context) {
+  for (int64_t row = 0; row < rows.size(); ++row) {
+    if (std::ssize(rows[row]) <= context) continue;
+    return absl::InvalidArgumentError(
+        absl::StrCat("a row takes ", rows[row].size(), " positions, but the base model has only ",
+                     context, "; use fewer columns, or the recipe `fast`"));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Trainer>> Trainer::Create(const NetworkOptions& network,
+                                                         const TrainOptions& options,
+                                                         const Sequences& training,
+                                                         const Sequences& validation,
+                                                         Compute compute) {
+  ASSIGN_OR_RETURN(const auto architecture, ParseArchitecture(network.backbone_config));
+  RETURN_IF_ERROR(CheckLengths(training, architecture->shape().context));
+  RETURN_IF_ERROR(CheckLengths(validation, architecture->shape().context));
+  const Batch example(training, Shuffle(training.size(), options).RowsOf(0),
+                      std::ssize(network.slots));
+  ASSIGN_OR_RETURN(TensorMap weights,
+                   InitialWeights(*architecture, network, example, options.seed, compute));
+  return std::make_unique<NetworkTrainer>(*architecture, std::move(weights), options, training,
+                                          validation, compute);
+}
+
+}  // namespace tabgen

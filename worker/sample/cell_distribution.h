@@ -1,0 +1,41 @@
+// One cell's distribution: the model's probabilities, cut down to what the facts allow.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "worker/codec/column_codec.h"
+#include "worker/codec/stretch.h"
+
+namespace tabgen {
+
+// Within a symbol, values are as likely as they were frequent. Keeps its memory from cell to cell.
+class CellDistribution {
+ public:
+  // `probabilities` and `calibration` have an entry for each symbol. Without probabilities the
+  // input's frequencies stand in, and without a calibration the factors are 1. `codec` and
+  // `allowed` must stay as they are while this is in use, and `allowed` must not be empty.
+  void Set(const ColumnCodec& codec, const Allowed& allowed, std::span<const float> probabilities,
+           std::span<const float> calibration);
+
+  // The symbols from `first_symbol()` on, in proportion to their chances. The others have none.
+  int32_t first_symbol() const { return first_symbol_; }
+  std::span<const float> weights() const { return weights_; }
+
+  // The value at quantile `u`, in (0, 1).
+  Cell Quantile(double u) const;
+
+ private:
+  // Sets each weight to the share of its symbol that is allowed.
+  void SetAllowedShares();
+  // The position that lies `share` of the way through the allowed parts of `symbol`.
+  double PositionIn(int32_t symbol, double share) const;
+
+  const ColumnCodec* codec_ = nullptr;
+  std::span<const Stretch> allowed_;
+  int32_t first_symbol_ = 0;
+  std::vector<float> weights_;
+};
+
+}  // namespace tabgen
