@@ -24,6 +24,15 @@ bool ConsumeSign(std::string_view& text) {
   return absl::ConsumePrefix(&text, "-") || absl::ConsumePrefix(&text, "\u2212");
 }
 
+// The same for a cell, which a ledger may also write as `(12)` or `12-`.
+bool ConsumeNegation(std::string_view& text) {
+  if (text.starts_with('(') && text.ends_with(')')) {
+    text = text.substr(1, text.size() - 2);
+    return true;
+  }
+  return absl::ConsumeSuffix(&text, "-") || ConsumeSign(text);
+}
+
 template <typename T>
 std::optional<T> FromChars(std::string_view text) {
   T value{};
@@ -36,7 +45,7 @@ std::optional<T> FromChars(std::string_view text) {
 std::optional<NumberSpelling> ScanNumber(std::string_view cell, const v1::NumberFormat& format) {
   NumberSpelling number;
   std::string_view rest = absl::StripAsciiWhitespace(cell);
-  const std::string_view sign = ConsumeSign(rest) ? "-" : "";
+  const std::string_view sign = ConsumeNegation(rest) ? "-" : "";
 
   std::string digits(ConsumeDigits(rest));
   number.has_leading_zero = digits.size() > 1 && digits.front() == '0';

@@ -78,7 +78,7 @@ char InferSeparator(std::string_view text) {
     const size_t alike = FindCommonWidth(records).records;
     if (alike == 0 && (unused == 0 || separator == ',')) unused = separator;
     if (alike <= best_records) continue;
-    if (records.front().cells.size() > 1 || (alike > 1 && 2 * alike >= records.size())) {
+    if (records.front().cells.size() > 1 || 2 * alike > records.size()) {
       best = separator;
       best_records = alike;
     }

@@ -14,6 +14,7 @@
 #include "worker/profile/fd/discovery.h"
 #include "worker/profile/fd/relation.h"
 #include "worker/profile/fd/weigher.h"
+#include "worker/profile/first_row.h"
 #include "worker/profile/work_meter.h"
 
 namespace tabgen {
@@ -72,6 +73,7 @@ absl::StatusOr<v1::Profile> ProfileTable(const Table& table, const v1::TableSpec
   v1::Profile profile;
   profile.set_row_count(table.row_count());
   ASSIGN_OR_RETURN(*profile.mutable_layout(), InferLayout(table, spec, meter));
+  RETURN_IF_ERROR(CheckFirstRowIsData(table, profile.layout()));
 
   const int64_t budget = effort == ProfileEffort::kThorough ? kThoroughBudget : kQuickBudget;
   ASSIGN_OR_RETURN(const Dependencies found, FindDependencies(table, budget, meter));
