@@ -1,0 +1,71 @@
+#include "server/queue/row_reader.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+
+#include "core/row_chunk.h"
+#include "core/status_macros.h"
+#include "server/catalog/collection.h"
+
+namespace tabgen {
+
+constexpr int64_t kTargetResponseBytes = 1 << 20;
+
+absl::StatusOr<std::optional<v1::StreamRowsResponse>> RowReader::Next() {
+  if (!v1::RowFormat_IsValid(format_)) {
+    return absl::InvalidArgumentError("this server does not know that row format");
+  }
+  if (part_.count == 0 || next_row_ == part_.first + part_.count) {
+    ASSIGN_OR_RETURN(const auto part, storage_.database->Read(
+                                          [&](sql::Transaction& txn) { return FindChunk(txn); }));
+    if (!part.has_value()) return std::nullopt;
+    ASSIGN_OR_RETURN(chunk_, ReadPart(storage_.store, *part));
+    part_ = *part;
+  }
+  return Encode();
+}
+
+absl::StatusOr<std::optional<Part>> RowReader::FindChunk(sql::Transaction& txn) {
+  ASSIGN_OR_RETURN(const v1::Job job, kJobs.Get(txn, job_));
+  const v1::SampleSpec& sample = job.spec().sample();
+  if (!job.spec().has_sample()) {
+    return absl::FailedPreconditionError(
+        absl::StrCat(job_.name, " makes no rows; create a job that samples from a model"));
+  }
+  if (next_row_ < 0 || (sample.has_rows() && next_row_ > sample.rows())) {
+    return absl::OutOfRangeError(absl::StrCat(
+        "row_offset is ", next_row_, "; it must be between 0 and the job's number of rows"));
+  }
+  ASSIGN_OR_RETURN(auto part, FindPart(txn, {job_, role::kRows}, next_row_));
+  if (part.has_value()) return part;
+  if (job.has_failure()) {
+    return absl::Status(static_cast<absl::StatusCode>(job.failure().code()),
+                        job.failure().message());
+  }
+  done_ = job.state() == v1::JOB_STATE_SUCCEEDED;
+  return std::nullopt;
+}
+
+absl::StatusOr<v1::StreamRowsResponse> RowReader::Encode() {
+  while (true) {
+    const int64_t rows = std::min(response_rows_, part_.first + part_.count - next_row_);
+    ASSIGN_OR_RETURN(std::string data,
+                     ConvertRowChunk(chunk_, {.format = format_,
+                                              .skip_rows = next_row_ - part_.first,
+                                              .max_rows = rows,
+                                              .starts_file = next_row_ == 0}));
+    if (data.size() > kMaxResponseBytes && rows > 1) {
+      response_rows_ = std::max<int64_t>(1, rows * kTargetResponseBytes / std::ssize(data));
+      continue;
+    }
+    v1::StreamRowsResponse response;
+    response.set_data(std::move(data));
+    response.set_row_offset(next_row_);
+    response.set_row_count(rows);
+    next_row_ += rows;
+    return response;
+  }
+}
+
+}  // namespace tabgen

@@ -1,0 +1,46 @@
+// Reads one job's committed rows, in order, for one caller.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/status/statusor.h"
+
+#include "server/catalog/objects.h"
+#include "server/catalog/storage.h"
+#include "tabgen/v1/job_service.pb.h"
+
+namespace tabgen {
+
+// Holds one chunk in memory, and nothing in the database, between calls.
+class RowReader {
+ public:
+  RowReader(Storage& storage, Ref job, v1::RowFormat format, int64_t row_offset)
+      : storage_(storage), job_(std::move(job)), format_(format), next_row_(row_offset) {}
+
+  // The next rows, or nothing if they are not committed yet. Once a job that failed has no more
+  // rows, this is the job's error.
+  absl::StatusOr<std::optional<v1::StreamRowsResponse>> Next();
+
+  // Whether the job has succeeded and all of its rows have been returned.
+  bool done() const { return done_; }
+
+ private:
+  absl::StatusOr<std::optional<Part>> FindChunk(sql::Transaction& txn);
+  absl::StatusOr<v1::StreamRowsResponse> Encode();
+
+  Storage& storage_;
+  Ref job_;
+  v1::RowFormat format_;
+  int64_t next_row_;
+  Part part_;
+  std::string chunk_;
+  // Shrinks when rows turn out to be much larger in this format than they are stored.
+  int64_t response_rows_ = std::numeric_limits<int64_t>::max();
+  bool done_ = false;
+};
+
+}  // namespace tabgen

@@ -1,0 +1,79 @@
+// A row of the `tasks` table: a stage of a job, or a shard of one, that is not done yet.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+
+#include "server/catalog/names.h"
+#include "server/sql/database.h"
+#include "tabgen/v1/worker_service.pb.h"
+
+namespace tabgen {
+
+inline constexpr std::array kTaskKinds = {v1::TASK_KIND_PROFILE, v1::TASK_KIND_TRAIN,
+                                          v1::TASK_KIND_SAMPLE};
+
+// Notified when a task can be claimed.
+inline constexpr const char* kTasksTopic = "tasks";
+
+struct LeaseRecord {
+  // Random for each attempt, and empty while the task is queued.
+  std::string token;
+  std::string worker;
+  // The `request_id` of the claim.
+  std::string claim_request;
+  absl::Time expire_time;
+  // The worker's count of work done, and when it last grew.
+  int64_t activity = 0;
+  absl::Time activity_time;
+  // The service has been out since the last heartbeat, so silence is not the task's fault.
+  bool excused = false;
+};
+
+struct TaskRecord {
+  // Owns the outputs of the current attempt until they are published.
+  Ref AttemptOwner() const { return {job.tenant, "attempts/" + lease.token}; }
+  // Owns the checkpoint, which outlives attempts.
+  Ref TaskOwner() const { return {job.tenant, "tasks/" + id}; }
+
+  std::string id = RandomId();
+  Ref job;
+  v1::TaskKind kind = v1::TASK_KIND_UNSPECIFIED;
+  // Its place in the queue. It cannot be claimed earlier.
+  absl::Time ready_time;
+  // Claims, less those that were refunded.
+  int64_t attempts = 0;
+  // The rows that a shard has yet to commit.
+  int64_t next_row = 0;
+  int64_t end_row = 0;
+  // The size of the next shard, which this one queues when it is first claimed. Zero after that.
+  int64_t follow_rows = 0;
+  // The only device and precision that may claim it, or empty for any.
+  std::string compute;
+  LeaseRecord lease;
+};
+
+// `profile`, `train` or `sample`.
+std::string KindName(v1::TaskKind kind);
+
+// The tasks that an SQL condition selects.
+absl::StatusOr<std::vector<TaskRecord>> FindTasks(sql::Transaction& txn, std::string_view condition,
+                                                  sql::Parameters parameters = {});
+
+// The task that `lease` is current for. ABORTED if there is none: this is the fence.
+absl::StatusOr<TaskRecord> LeasedTask(sql::Transaction& txn, const v1::Lease& lease);
+
+// Inserts or updates.
+absl::Status SaveTask(sql::Transaction& txn, const TaskRecord& task);
+
+// Removes a task, with its checkpoint and whatever its attempt has not published.
+absl::Status DeleteTask(sql::Transaction& txn, const TaskRecord& task);
+
+}  // namespace tabgen
