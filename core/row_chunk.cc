@@ -17,8 +17,10 @@
 
 #include "core/arrow_status.h"
 #include "core/cell_format.h"
+#include "core/csv/dialect.h"
 #include "core/csv/writer.h"
 #include "core/json_lines.h"
+#include "core/status_macros.h"
 #include "core/text_rows.h"
 
 namespace tabgen {
@@ -136,8 +138,9 @@ absl::StatusOr<std::string> WriteRowChunk(const v1::TableLayout& layout,
 }
 
 absl::StatusOr<std::string> ConvertRowChunk(std::string_view chunk, const ConvertOptions& options) {
-  const arrow::Result<Chunk> read = ReadChunk(chunk);
+  arrow::Result<Chunk> read = ReadChunk(chunk);
   if (!read.ok()) return DamagedChunkError(read.status());
+  RETURN_IF_ERROR(ChooseSeparator(options.separators, *read->layout.mutable_dialect()));
   const int64_t stored = read->batch->num_rows();
   if (options.skip_rows < 0 || options.skip_rows > stored || options.max_rows < 0) {
     return absl::OutOfRangeError(absl::StrCat("cannot take ", options.max_rows, " rows after row ",

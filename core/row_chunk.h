@@ -37,6 +37,8 @@ struct ConvertOptions {
   int64_t max_rows = std::numeric_limits<int64_t>::max();
   // Whether these rows open the file, so that a CSV header belongs before them.
   bool starts_file = false;
+  // CSV keeps the layout's separator if it is among these or there are none, and else the first.
+  std::string_view separators;
 };
 
 // Checks a chunk and encodes its rows for a reader. A damaged chunk is DATA_LOSS, and skipping more

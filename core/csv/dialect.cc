@@ -116,15 +116,19 @@ size_t CountTitleRecords(std::span<const Record> records, bool header) {
   return std::ranges::find_if_not(records, IsBlank) - records.begin();
 }
 
+absl::Status SeparatorError(std::string_view separator) {
+  return absl::InvalidArgumentError(
+      absl::StrCat(Quoted(separator),
+                   " cannot be the separator; give a tab, a space or one "
+                   "ASCII punctuation mark other than the double quote"));
+}
+
 }  // namespace
 
 absl::StatusOr<v1::CsvDialect> InferDialect(std::string_view text, const v1::ReadOptions& options) {
   const std::string& separator = options.separator();
   if (separator.size() > 1 || !std::ranges::all_of(separator, CanSeparate)) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(Quoted(separator),
-                     " cannot be the separator; give a tab, a space or one "
-                     "ASCII punctuation mark other than the double quote"));
+    return SeparatorError(separator);
   }
   const std::string& mark = options.decimal_mark();
   if (!mark.empty() && mark != "." && mark != ",") {
@@ -140,6 +144,14 @@ absl::StatusOr<v1::CsvDialect> InferDialect(std::string_view text, const v1::Rea
     dialect.mutable_separator()->push_back(declared ? *declared : InferSeparator(text));
   }
   return dialect;
+}
+
+absl::Status ChooseSeparator(std::string_view allowed, v1::CsvDialect& dialect) {
+  if (!std::ranges::all_of(allowed, CanSeparate)) return SeparatorError(allowed);
+  if (!allowed.empty() && dialect.separator().find_first_of(allowed) == std::string::npos) {
+    dialect.set_separator(allowed.substr(0, 1));
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Record> FindFirstRecord(std::string_view text, const v1::CsvDialect& dialect) {

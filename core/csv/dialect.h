@@ -18,4 +18,7 @@ absl::StatusOr<v1::CsvDialect> InferDialect(std::string_view text, const v1::Rea
 // may stand above it.
 absl::StatusOr<Record> FindFirstRecord(std::string_view text, const v1::CsvDialect& dialect);
 
+// Changes the separator to the first of `allowed`, unless it is among them or there are none.
+absl::Status ChooseSeparator(std::string_view allowed, v1::CsvDialect& dialect);
+
 }  // namespace tabgen

@@ -54,7 +54,8 @@ absl::StatusOr<v1::StreamRowsResponse> RowReader::Encode() {
                      ConvertRowChunk(chunk_, {.format = format_,
                                               .skip_rows = next_row_ - part_.first,
                                               .max_rows = rows,
-                                              .starts_file = next_row_ == 0}));
+                                              .starts_file = next_row_ == 0,
+                                              .separators = separators_}));
     if (data.size() > kMaxResponseBytes && rows > 1) {
       response_rows_ = std::max<int64_t>(1, rows * kTargetResponseBytes / std::ssize(data));
       continue;

@@ -18,8 +18,12 @@ namespace tabgen {
 // Holds one chunk in memory, and nothing in the database, between calls.
 class RowReader {
  public:
-  RowReader(Storage& storage, Ref job, v1::RowFormat format, int64_t row_offset)
-      : storage_(storage), job_(std::move(job)), format_(format), next_row_(row_offset) {}
+  RowReader(Storage& storage, std::string tenant, const v1::StreamRowsRequest& request)
+      : storage_(storage),
+        job_{std::move(tenant), request.name()},
+        format_(request.format()),
+        separators_(request.separators()),
+        next_row_(request.row_offset()) {}
 
   // The next rows, or nothing if they are not committed yet. Once a job that failed has no more
   // rows, this is the job's error.
@@ -35,6 +39,8 @@ class RowReader {
   Storage& storage_;
   Ref job_;
   v1::RowFormat format_;
+  std::string separators_;
+  std::string separators_;
   int64_t next_row_;
   Part part_;
   std::string chunk_;

@@ -54,6 +54,15 @@ class RowChunkTest : public testing::Test {
   std::vector<TextCells> columns;
 };
 
+TEST_F(RowChunkTest, KeepsTheSeparatorOnlyIfTheReaderAllowsIt) {
+  Add("a", v1::COLUMN_TYPE_CATEGORY, {"x,y"});
+  Add("b", v1::COLUMN_TYPE_CATEGORY, {"z"});
+  EXPECT_EQ(Convert({.format = v1::ROW_FORMAT_CSV, .separators = ",;"}), "x,y;z\n");
+  EXPECT_EQ(Convert({.format = v1::ROW_FORMAT_CSV, .separators = ",|"}), "\"x,y\",z\n");
+  EXPECT_THAT(ConvertRowChunk(Chunk(), {.separators = "\n"}),
+              FailsWith(absl::StatusCode::kInvalidArgument, "cannot be the separator"));
+}
+
 TEST_F(RowChunkTest, WritesCsvWithMinimalQuotes) {
   AddEachType();
   EXPECT_EQ(Convert({.format = v1::ROW_FORMAT_CSV, .starts_file = true}),
