@@ -8,7 +8,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "arrow/csv/parser.h"
 
 #include "core/arrow_status.h"
@@ -78,11 +77,13 @@ class ColumnReader {
   absl::Status CheckRowOfOtherWidth(const arrow::csv::InvalidRow& row) const {
     const auto is_filler = [&](char c) { return c == separator_ || absl::ascii_isspace(c); };
     if (std::ranges::all_of(row.text, is_filler)) return absl::OkStatus();
-    return LineError(text_, row.text.data() - text_.data(),
-                     absl::StrFormat("has %d %s where the table has %d; give every row the same "
-                                     "number, and quote each cell that holds the separator %s",
-                                     row.actual_columns, row.actual_columns == 1 ? "cell" : "cells",
-                                     row.expected_columns, Quoted({&separator_, 1})));
+    return LineError(
+        text_, row.text.data() - text_.data(),
+        absl::StrCat(
+            "has ", row.actual_columns, row.actual_columns == 1 ? " cell" : " cells",
+            " where the table has ", row.expected_columns,
+            "; give every row the same number, and quote each cell that holds the separator ",
+            Quoted({&separator_, 1})));
   }
 
   absl::Status Append(const BlockParser& parser, size_t offset,

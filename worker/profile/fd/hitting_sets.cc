@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 #include <utility>
 
 namespace tabgen {
@@ -126,11 +127,12 @@ void MinimizeEdges(std::vector<BitSet>& edges, WorkMeter& meter) {
   for (size_t i = 0; i < edges.size(); ++i) by_size.emplace_back(edges[i].Count(), i);
   std::ranges::sort(by_size);
   std::vector<BitSet> minimal;
-  for (const auto& [size, i] : by_size) {
-    const auto subset = std::ranges::find_if(
-        minimal, [&](const BitSet& kept) { return kept.IsSubsetOf(edges[i]); });
+  for (const size_t i : std::views::values(by_size)) {
+    BitSet& edge = edges[i];
+    const auto subset =
+        std::ranges::find_if(minimal, [&](const BitSet& kept) { return kept.IsSubsetOf(edge); });
     meter.Spend(16 + (subset - minimal.begin()) / 2);
-    if (subset == minimal.end()) minimal.push_back(std::move(edges[i]));
+    if (subset == minimal.end()) minimal.push_back(std::move(edge));
   }
   edges = std::move(minimal);
 }
