@@ -25,10 +25,10 @@ absl::Status Client::Connection::Persist(
         last_contact = Clock::now();
         announced = false;
       }
-      if (Pause(options_.stop, kRetryPause) && !std::exchange(announced, true))
-        options_.on_outage();
+      Pause(options_.stop, kRetryPause);
     }
     if (options_.stop.stop_requested()) return absl::CancelledError("interrupted");
+    if (has_connected_ && !std::exchange(announced, true)) options_.on_outage();
   } while (Clock::now() - last_contact <
            (has_connected_ ? options_.outage_patience : options_.first_patience));
   return absl::UnavailableError(absl::StrCat("no server answers at ", options_.server,

@@ -8,9 +8,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
+#include "tests/mock_http_server.h"
 #include "tests/status_testing.h"
 #include "tests/temp_folder.h"
-#include "tests/worker/jobs/mock_http_server.h"
 #include "worker/jobs/hub_settings.h"
 
 namespace tabgen {
