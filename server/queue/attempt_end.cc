@@ -62,13 +62,8 @@ absl::Status Retire(sql::Transaction& txn, const TaskRecord& task, JobRecord& re
   return SaveJob(txn, record);
 }
 
-// Such a shard is done, however its attempt ends.
-bool HasCommittedAllRows(const TaskRecord& task) {
-  return task.kind == v1::TASK_KIND_SAMPLE && task.next_row == task.end_row;
-}
-
 absl::Status Requeue(sql::Transaction& txn, TaskRecord task, JobRecord& record) {
-  if (HasCommittedAllRows(task)) return Retire(txn, task, record);
+  if (task.HasCommittedAllRows()) return Retire(txn, task, record);
   RETURN_IF_ERROR(DiscardAllObjects(txn, task.AttemptOwner()));
   task.lease = {};
   RETURN_IF_ERROR(SaveTask(txn, task));
@@ -85,7 +80,7 @@ absl::Status CompleteTask(sql::Transaction& txn, const TaskRecord& task,
   ASSIGN_OR_RETURN(JobRecord record, LoadJob(txn, task.job));
   if (task.kind != v1::TASK_KIND_SAMPLE) {
     RETURN_IF_ERROR(PublishReport(txn, task, record.job));
-  } else if (!HasCommittedAllRows(task)) {
+  } else if (!task.HasCommittedAllRows()) {
     return absl::FailedPreconditionError(absl::StrCat(
         "the shard cannot succeed before it has committed its rows up to ", task.end_row));
   }
@@ -106,7 +101,7 @@ absl::Status RetryTask(sql::Transaction& txn, TaskRecord task, const absl::Statu
                        absl::Duration delay) {
   ASSIGN_OR_RETURN(JobRecord record, LoadJob(txn, task.job));
   record.job.set_failed_attempts(record.job.failed_attempts() + 1);
-  if (task.attempts >= kMaxAttempts && !HasCommittedAllRows(task)) {
+  if (task.attempts >= kMaxAttempts && !task.HasCommittedAllRows()) {
     return EndJob(txn, record, v1::JOB_STATE_FAILED,
                   absl::Status(cause.code(), absl::StrCat("gave up after ", kMaxAttempts,
                                                           " attempts: ", cause.message())));

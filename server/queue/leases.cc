@@ -161,7 +161,7 @@ absl::Status Leases::Heartbeat(const v1::HeartbeatRequest& request) {
 }
 
 absl::Status Leases::Finish(const v1::FinishTaskRequest& request) {
-  return database_.Write([&](sql::Transaction& txn) -> absl::Status {
+  const auto finish = [&](sql::Transaction& txn) -> absl::Status {
     const std::string& token = request.lease().token();
     ASSIGN_OR_RETURN(const auto earlier,
                      txn.Query("SELECT 1 FROM finished_attempts WHERE token = $1", {token}));
@@ -170,7 +170,13 @@ absl::Status Leases::Finish(const v1::FinishTaskRequest& request) {
     RETURN_IF_ERROR(EndAttempt(txn, task, request));
     return txn.Execute("INSERT INTO finished_attempts VALUES ($1, $2, $3)",
                        {token, task.job.tenant, task.job.name});
-  });
+  };
+  // A shard whose rows are all on the disk is done even if a power cut undoes this call.
+  const auto task =
+      database_.Read([&](sql::Transaction& txn) { return LeasedTask(txn, request.lease()); });
+  return task.ok() && task->HasCommittedAllRows() && request.has_success()
+             ? database_.WriteUnsynced(finish)
+             : database_.Write(finish);
 }
 
 }  // namespace tabgen

@@ -40,7 +40,6 @@ class RowReader {
   Ref job_;
   v1::RowFormat format_;
   std::string separators_;
-  std::string separators_;
   int64_t next_row_;
   Part part_;
   std::string chunk_;

@@ -42,6 +42,8 @@ struct TaskRecord {
   Ref AttemptOwner() const { return {job.tenant, "attempts/" + lease.token}; }
   // Owns the checkpoint, which outlives attempts.
   Ref TaskOwner() const { return {job.tenant, "tasks/" + id}; }
+  // Such a shard is done, however its attempt ends.
+  bool HasCommittedAllRows() const { return kind == v1::TASK_KIND_SAMPLE && next_row == end_row; }
 
   std::string id = RandomId();
   Ref job;

@@ -80,10 +80,7 @@ class JobService final : public v1::JobService::Service {
                           grpc::ServerWriter<v1::StreamRowsResponse>* writer) override {
     return Handle([&]() -> absl::Status {
       const Ref job = {TenantOf(*context), request->name()};
-      return Follow(
-          job,
-          RowReader(storage_, job, request->format(), request->row_offset(), request->separators()),
-          *context, *writer);
+      return Follow(job, RowReader(storage_, job.tenant, *request), *context, *writer);
     });
   }
 

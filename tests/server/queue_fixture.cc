@@ -1,0 +1,168 @@
+#include "tests/server/queue_fixture.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+
+#include "core/row_chunk.h"
+#include "server/catalog/collection.h"
+#include "server/catalog/upload.h"
+#include "server/queue/jobs.h"
+#include "server/queue/leases.h"
+#include "server/queue/task_objects.h"
+
+namespace tabgen {
+
+v1::CommitRowsRequest NumberedRows(const v1::Task& task, int64_t first, int64_t count,
+                                   const std::string& column) {
+  auto layout = FromText<v1::TableLayout>(
+      "columns { type: COLUMN_TYPE_INTEGER } dialect { separator: ',' header: true }");
+  layout.mutable_columns(0)->set_name(column);
+  TextCells cells;
+  for (int64_t row = first; row < first + count; ++row) {
+    absl::StrAppend(&cells.text, row);
+    cells.EndCell();
+  }
+  v1::CommitRowsRequest request;
+  *request.mutable_lease() = task.lease();
+  request.set_row_offset(first);
+  request.set_row_count(count);
+  request.set_chunk(Must(WriteRowChunk(layout, {cells})));
+  return request;
+}
+
+std::string NumberedLines(int64_t first, int64_t count) {
+  std::string lines;
+  for (int64_t row = first; row < first + count; ++row) absl::StrAppend(&lines, row, "\n");
+  return lines;
+}
+
+QueueTest::QueueTest() {
+  Restart();
+  dataset_ = AddDataset().name();
+}
+
+void QueueTest::Restart() {
+  storage_.reset();
+  // Each transaction sees a later time than the one before, as with a real clock.
+  storage_ = Must(OpenStorage(folder_.path() / "db", folder_.path() / "store",
+                              [this] { return now_ += absl::Microseconds(1); }));
+  reaper_.emplace(database(), kLease);
+  EXPECT_OK(reaper_->Sweep());
+}
+
+std::vector<std::string> QueueTest::Pass(absl::Duration time) {
+  std::vector<std::string> stalled;
+  while (time > absl::ZeroDuration()) {
+    const absl::Duration step = std::min(time, reaper_->interval());
+    now_ += step;
+    time -= step;
+    for (const std::string& worker : Must(reaper_->Sweep())) stalled.push_back(worker);
+  }
+  return stalled;
+}
+
+v1::Dataset QueueTest::AddDataset(const std::string& tenant) {
+  Upload upload =
+      Must(Upload::Begin(*storage_, tenant, FromText<v1::UploadHeader>("file_name: 't.csv'")));
+  EXPECT_OK(upload.Append(kTable));
+  return Must(upload.Complete());
+}
+
+absl::StatusOr<v1::Job> QueueTest::Create(std::string_view spec, const std::string& request_id) {
+  v1::CreateJobRequest request;
+  *request.mutable_spec() = FromText<v1::JobSpec>(absl::StrReplaceAll(spec, {{"$0", dataset_}}));
+  request.set_request_id(request_id);
+  return CreateJob(*storage_, kTenant, request);
+}
+
+std::string QueueTest::AddTraining(std::string_view more_stages) {
+  return Must(Create(absl::StrCat("train { dataset: '$0' model: 'models/m' }", more_stages)))
+      .name();
+}
+
+std::string QueueTest::AddSample(int64_t rows) {
+  if (!kModels.Get(database(), {kTenant, "models/m"}).ok()) {
+    AddTraining();
+    EXPECT_OK(Succeed(Claim("kinds: TASK_KIND_TRAIN")));
+  }
+  return Must(Create(absl::StrCat("sample { model: 'models/m' rows: ", rows, " }"))).name();
+}
+
+v1::Job QueueTest::Job(const std::string& name) {
+  return Must(kJobs.Get(database(), {kTenant, name}));
+}
+
+std::optional<v1::Task> QueueTest::TryClaim(std::string_view request) {
+  auto claim = FromText<v1::ClaimTaskRequest>(std::string(request));
+  if (claim.worker_id().empty()) claim.set_worker_id("w");
+  if (claim.kinds().empty()) {
+    claim.add_kinds(v1::TASK_KIND_PROFILE);
+    claim.add_kinds(v1::TASK_KIND_TRAIN);
+    claim.add_kinds(v1::TASK_KIND_SAMPLE);
+  }
+  return Must(Leases(database(), kLease).Claim(claim));
+}
+
+absl::Status QueueTest::Beat(const v1::Task& task, const std::string& fields) {
+  auto request = FromText<v1::HeartbeatRequest>(fields);
+  *request.mutable_lease() = task.lease();
+  return Leases(database(), kLease).Heartbeat(request);
+}
+
+absl::Status QueueTest::Finish(const v1::Task& task, const std::string& outcome) {
+  auto request = FromText<v1::FinishTaskRequest>(outcome);
+  *request.mutable_lease() = task.lease();
+  return Leases(database(), kLease).Finish(request);
+}
+
+absl::Status QueueTest::Write(const v1::Task& task, v1::ObjectRole role,
+                              std::string_view contents) {
+  v1::WriteObjectRequest header;
+  *header.mutable_lease() = task.lease();
+  header.set_role(role);
+  header.set_size_bytes(std::ssize(contents));
+  ASSIGN_OR_RETURN(TaskOutput output, TaskOutput::Begin(*storage_, header));
+  RETURN_IF_ERROR(output.Append(contents));
+  return output.Commit();
+}
+
+absl::StatusOr<std::string> QueueTest::Read(const v1::Task& task, v1::ObjectRole role) {
+  std::string contents;
+  RETURN_IF_ERROR(ReadInput(*storage_, task.lease(), role, [&](std::string_view piece) {
+    contents += piece;
+    return absl::OkStatus();
+  }));
+  return contents;
+}
+
+absl::Status QueueTest::Commit(const v1::Task& task, int64_t first, int64_t count) {
+  return CommitRows(*storage_, NumberedRows(task, first, count));
+}
+
+absl::Status QueueTest::Succeed(const v1::Task& task) {
+  if (task.has_sample()) {
+    const int64_t first = task.sample().begin_row();
+    RETURN_IF_ERROR(Commit(task, first, task.sample().end_row() - first));
+  } else {
+    RETURN_IF_ERROR(Write(task, v1::OBJECT_ROLE_REPORT, ""));
+  }
+  if (task.has_train()) {
+    RETURN_IF_ERROR(Write(task, v1::OBJECT_ROLE_MANIFEST, "manifest"));
+    RETURN_IF_ERROR(Write(task, v1::OBJECT_ROLE_WEIGHTS, "weights"));
+  }
+  return Finish(task, absl::StrCat("success { model { row_count: ", kTableRows,
+                                   " shard_rows: ", kShardRows, " } }"));
+}
+
+int QueueTest::StoredFiles(std::string_view role) {
+  EXPECT_OK(CollectGarbage(*storage_));
+  std::error_code missing;
+  const std::filesystem::directory_iterator files(folder_.path() / "store" / kTenant / role,
+                                                  missing);
+  return static_cast<int>(std::distance(begin(files), end(files)));
+}
+
+}  // namespace tabgen
