@@ -11,7 +11,7 @@
 
 #include "absl/random/random.h"
 #include "absl/status/status.h"
-#include "absl/strings/str_format.h"
+#include "absl/strings/str_cat.h"
 #include "grpcpp/client_context.h"
 #include "grpcpp/create_channel.h"
 #include "grpcpp/security/credentials.h"
@@ -80,7 +80,7 @@ inline bool Pause(const std::stop_token& stop, std::chrono::milliseconds duratio
 // A `request_id` that nobody else will choose.
 inline std::string NewRequestId() {
   absl::BitGen random;
-  return absl::StrFormat("%016x%016x", random(), random());
+  return absl::StrCat(absl::Hex(random()), "-", absl::Hex(random()));
 }
 
 }  // namespace tabgen

@@ -1,13 +1,12 @@
 #!/usr/bin/env bash
 # Starts a server and turns an invented table into synthetic rows.
 #
-#   demo/run.sh BUILD_DIR [SUBMIT_OPTION...]
+#   demo/run.sh BUILD_DIR
 #
 # BASE_MODEL=DIR in the environment uses a checkpoint folder in place of the model hub.
 set -euo pipefail
 
-build=${1:?usage: demo/run.sh BUILD_DIR [SUBMIT_OPTION...]}
-shift
+build=${1:?usage: demo/run.sh BUILD_DIR}
 PATH=$(cd "$build/bin" && pwd):$PATH
 folder=$build/demo
 mkdir -p "$folder"
@@ -64,7 +63,10 @@ run tabgen-client profile "$folder/orders.csv"
 
 heading "Fine-tuning a language model on it, and sampling"
 run tabgen-client submit "$folder/orders.csv" --model orders --max-time 90s --seed 1 \
-  --out "$folder/synthetic.csv" ${BASE_MODEL:+--base-model "$BASE_MODEL"} "$@"
+  --out "$folder/synthetic.csv" ${BASE_MODEL:+--base-model "$BASE_MODEL"} || {
+  echo "To give the demo a base model in a folder, run: make demo BASE_MODEL=DIR" >&2
+  exit 1
+}
 
 heading "Synthetic orders"
 first_rows "$folder/synthetic.csv"

@@ -84,7 +84,7 @@ std::string ShopOrdersCsv(int64_t rows, uint64_t seed) {
     const double travel = (1 + city.days_away) * std::exp(0.25 * noise(random));
     const double days = std::ceil(express ? travel / 3 : travel);
     const double stars = std::clamp(std::round(5.2 - 0.3 * days + 0.7 * noise(random)), 1.0, 5.0);
-    const std::string rating = uniform(random) < 0.25 ? "" : absl::StrFormat("%.0f", stars);
+    const std::string rating = uniform(random) < 0.25 ? "" : std::to_string(std::lround(stars));
     absl::StrAppendFormat(&csv, "%s,%s,%d,%.2f,%s,%s,%v,%.0f,%s\n", product.name, product.category,
                           quantity, value, city.name, city.region, express, days, rating);
   }

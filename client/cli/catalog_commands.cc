@@ -1,9 +1,9 @@
 // The commands that list, show and delete what the server keeps.
+#include <format>
 #include <iostream>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 
 #include "client/cli/commands.h"
@@ -45,13 +45,13 @@ std::string DescribeTraining(const v1::TrainingReport& training) {
   if (training.stop_reason() == v1::STOP_REASON_CONVERGED)
     end = "the validation loss stopped falling";
   if (training.stop_reason() == v1::STOP_REASON_TIME) end = "the time was up";
-  return absl::StrFormat("%d steps in %s on %s, %.0f rows/s, until %s", training.steps(),
-                         FormatSeconds(training.duration().seconds()), training.compute(),
-                         training.rows_per_second(), end);
+  return std::format("{} steps in {} on {}, {:.0f} rows/s, until {}", training.steps(),
+                     FormatSeconds(training.duration().seconds()), training.compute(),
+                     training.rows_per_second(), end);
 }
 
 std::string FormatLoss(const v1::Model& model) {
-  return absl::StrFormat("%.3f", model.summary().validation_loss());
+  return std::format("{:.3f}", model.summary().validation_loss());
 }
 
 }  // namespace
@@ -126,7 +126,7 @@ absl::Status ShowDataset(Session& session) {
       {"name", dataset.name()},
       {"file", dataset.file_name()},
       {"size", FormatBytes(dataset.size_bytes())},
-      {"crc32c", absl::StrFormat("%08x", dataset.crc32c())},
+      {"crc32c", std::format("{:08x}", dataset.crc32c())},
       {"header", dataset.read_options().no_header() ? "no" : "yes"},
       {"separator", dataset.read_options().separator()},
       {"decimal mark", dataset.read_options().decimal_mark()},

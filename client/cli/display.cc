@@ -1,10 +1,10 @@
 #include "client/cli/display.h"
 
 #include <algorithm>
+#include <format>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/time/time.h"
 
 #include "client/cli/printable.h"
@@ -38,13 +38,13 @@ std::string FormatBytes(int64_t bytes) {
     amount /= 1024;
     prefixes.remove_prefix(1);
   }
-  return absl::StrFormat("%.1f %ciB", amount, prefixes.front());
+  return std::format("{:.1f} {}iB", amount, prefixes.front());
 }
 
 std::string FormatSeconds(int64_t seconds) {
   if (seconds < 60) return absl::StrCat(seconds, "s");
-  if (seconds < 3600) return absl::StrFormat("%dm%02ds", seconds / 60, seconds % 60);
-  return absl::StrFormat("%dh%02dm", seconds / 3600, seconds / 60 % 60);
+  if (seconds < 3600) return std::format("{}m{:02}s", seconds / 60, seconds % 60);
+  return std::format("{}h{:02}m", seconds / 3600, seconds / 60 % 60);
 }
 
 std::string FormatTime(const google::protobuf::Timestamp& time) {
@@ -84,7 +84,7 @@ std::string FormatColumns(const v1::TableLayout& layout) {
 std::string FormatLosses(const v1::Validation& validation) {
   DisplayRows rows = {{absl::StrCat("LOSS AT STEP ", validation.step()), "TRAINING", "VALIDATION"}};
   const auto add = [&](const std::string& name, double training, double held_out) {
-    rows.push_back({name, absl::StrFormat("%8.4f", training), absl::StrFormat("%10.4f", held_out)});
+    rows.push_back({name, std::format("{:8.4f}", training), std::format("{:10.4f}", held_out)});
   };
   for (const v1::ColumnLoss& loss : validation.columns()) {
     add(loss.column(), loss.training(), loss.validation());

@@ -1,4 +1,5 @@
 // The command that shows a table's types, dependencies and generation order.
+#include <format>
 #include <iostream>
 #include <ranges>
 #include <utility>
@@ -6,7 +7,6 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "google/protobuf/util/json_util.h"
 #include "google/protobuf/wrappers.pb.h"
@@ -34,7 +34,7 @@ void PrintSummary(const v1::Profile& profile) {
   DisplayRows rows = {{"DEPENDENCY", "EVIDENCE", "ENFORCED"}};
   for (const v1::Dependency& fd : profile.dependencies() | std::views::take(kShownDependencies)) {
     const std::string lhs = fd.lhs().empty() ? "(constant)" : absl::StrJoin(fd.lhs(), ", ");
-    rows.push_back({absl::StrCat(lhs, " -> ", fd.rhs()), absl::StrFormat("%8.1f", fd.evidence()),
+    rows.push_back({absl::StrCat(lhs, " -> ", fd.rhs()), std::format("{:8.1f}", fd.evidence()),
                     fd.enforced() ? "yes" : "no"});
   }
   if (rows.size() > 1) std::cout << "\n" << FormatTable(rows);

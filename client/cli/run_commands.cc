@@ -36,14 +36,14 @@ absl::StatusOr<int64_t> ReceiveRows(Session& session, const v1::Job& job, RowOut
   Activity activity{.label = Word(v1::PHASE_SAMPLING)};
   v1::Progress& progress = activity.progress;
   progress.set_total(job.spec().sample().rows());
-  session.status().Show(activity);
+  session.status().Show({.label = "waiting for rows"});
   const absl::Time start = absl::Now();
   RETURN_IF_ERROR(session.client().StreamRows(
       output.RequestFor(job.name()), [&](const v1::StreamRowsResponse& rows) -> absl::Status {
         if (output.is_terminal()) session.status().Clear();
         RETURN_IF_ERROR(output.Write(rows.data()));
         progress.set_done(rows.row_offset() + rows.row_count());
-        if (progress.done() == 0) return absl::OkStatus();
+        if (progress.done() == 0 || progress.done() == progress.total()) return absl::OkStatus();
         const absl::Duration elapsed = absl::Now() - start;
         progress.set_rows_per_second(static_cast<double>(progress.done()) /
                                      absl::ToDoubleSeconds(elapsed));

@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <format>
 #include <iostream>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 
@@ -50,9 +50,9 @@ std::string FormatActivity(const Activity& activity, int width) {
           : 0;
   std::vector<std::string> facts;
   if (has_total) facts.push_back(absl::StrCat(static_cast<int>(100 * share), "%"));
-  if (progress.loss() != 0) facts.push_back(absl::StrFormat("loss %.3f", progress.loss()));
+  if (progress.loss() != 0) facts.push_back(std::format("loss {:.3f}", progress.loss()));
   if (progress.rows_per_second() > 0) {
-    facts.push_back(absl::StrFormat("%.0f rows/s", progress.rows_per_second()));
+    facts.push_back(std::format("{:.0f} rows/s", progress.rows_per_second()));
   }
   if (progress.has_time_left()) {
     facts.push_back(FormatSeconds(progress.time_left().seconds()) + " left");

@@ -13,6 +13,7 @@
 namespace tabgen {
 
 // Holds only the bytes that have not been taken yet, but counts all of them for the file's index.
+// NOLINTNEXTLINE(misc-multiple-inheritance): the two bases are those of Arrow's class.
 class ArrowJoiner::Outbox final : public arrow::io::OutputStream {
  public:
   std::string Take() { return std::exchange(bytes_, {}); }

@@ -93,7 +93,7 @@ TEST_F(QueueTest, ARowStreamOutlivesAServerThatIsKilledInSampling) {
   StartServer();
   TrainModel();
   Process sample(ClientCommand(SampleMany()));
-  sample.AwaitLog("sampling");
+  sample.AwaitLog("waiting for rows");
   const std::string job = Api().ListJobs()->front().name();
   AwaitFirstRows(job);
   server->Signal(SIGKILL);

@@ -119,7 +119,7 @@ absl::StatusOr<BaseModelFiles> FetchBaseModel(std::string_view name, std::string
   HubSettings settings = HubSettings::FromEnvironment();
   const HubCache cache(settings.cache, name);
   const std::string known = revision.empty() ? cache.MainCommit() : std::string(revision);
-  const BaseModelFiles cached{.folder = cache.Snapshot(known), .revision = known};
+  BaseModelFiles cached{.folder = cache.Snapshot(known), .revision = known};
   const bool is_cached = !known.empty() && MissingFiles(cached.folder).empty();
   if (is_cached && !revision.empty()) return cached;
   // News of a later commit is not worth a long wait.

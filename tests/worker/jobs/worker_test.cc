@@ -198,7 +198,7 @@ TEST_F(WorkerTest, SamplesDuringTrainingAndHandsTrainingBackOnStop) {
     v1::Progress progress;
     progress.set_done(7);
     context.SetProgress(progress);
-    const absl::Status interruption = WorkUntilInterrupted(context);
+    absl::Status interruption = WorkUntilInterrupted(context);
     EXPECT_OK(context.Write(v1::OBJECT_ROLE_CHECKPOINT, "state"));
     return interruption;
   });
@@ -228,7 +228,7 @@ TEST_F(WorkerTest, StopsThoughTheServerIsGone) {
   absl::Status written;
   Start([&](const v1::Task&, TaskContext& context) -> Result {
     reached.Notify();
-    const absl::Status interruption = WorkUntilInterrupted(context);
+    absl::Status interruption = WorkUntilInterrupted(context);
     written = context.Write(v1::OBJECT_ROLE_CHECKPOINT, "state");
     return interruption;
   });
