@@ -14,14 +14,14 @@
 namespace tabgen {
 namespace {
 
-TensorMap FromScratch(const Architecture& architecture, const NetworkOptions& options,
+TensorMap FromScratch(const Architecture& architecture, const NetworkOptions& options, const Copula& copula,
                       at::Generator& generator) {
   const int64_t width = architecture.shape().width;
   TensorMap weights = architecture.RandomWeights(generator);
   weights[kSlotEmbeddings] = at::randn({std::ssize(options.slots), width}, generator) * 0.2;
   for (auto& [name, tensor] : weights) tensor.requires_grad_();
   for (int64_t i = 0; i < std::ssize(options.slots); ++i) {
-    AddSlotExpert(weights, i, options.slots[i], width, /*pretrained=*/nullptr, generator);
+    AddSlotExpert(weights, i, options.slots[i], copula, width, /*pretrained=*/nullptr, generator);
   }
   return weights;
 }
@@ -39,7 +39,7 @@ absl::Status CheckTokens(const std::vector<Slot>& slots, int64_t vocabulary) {
 }
 
 absl::StatusOr<TensorMap> FromPretrained(const Architecture& architecture,
-                                         const NetworkOptions& options, at::Generator& generator) {
+                                         const NetworkOptions& options, const Copula& copula, at::Generator& generator) {
   ASSIGN_OR_RETURN(const TensorFile checkpoint, ReadSafetensors(options.pretrained));
   ASSIGN_OR_RETURN(const PretrainedWeights pretrained, architecture.Import(checkpoint.tensors));
   RETURN_IF_ERROR(CheckTokens(options.slots, pretrained.token_inputs.size(0)));
@@ -51,7 +51,7 @@ absl::StatusOr<TensorMap> FromPretrained(const Architecture& architecture,
   }
   std::vector<at::Tensor> names;
   for (const Slot& slot : options.slots) {
-    AddSlotExpert(weights, std::ssize(names), slot, architecture.shape().width, &pretrained,
+    AddSlotExpert(weights, std::ssize(names), slot, copula, architecture.shape().width, &pretrained,
                   generator);
     names.push_back(MeanOfRows(pretrained.token_inputs, slot.tokens));
   }
@@ -66,7 +66,7 @@ void StandardiseHidden(const Architecture& architecture, const Batch& example, C
   const at::NoGradGuard no_gradients;
   BatchAttention attention(example);
   const at::Tensor hidden = Network(architecture, weights, compute)
-                                .Hidden(example.tree, 0, attention)
+                                .Encode(example.tree, 0, attention).hidden
                                 .index_select(0, Indices(example.choice_nodes, DeviceOf(compute)));
   const auto [variance, mean] = at::var_mean(hidden, 0, /*correction=*/at::Scalar(0));
   // The floor guards against an example with only a few distinct prefixes.
@@ -77,13 +77,15 @@ void StandardiseHidden(const Architecture& architecture, const Batch& example, C
 }  // namespace
 
 absl::StatusOr<TensorMap> InitialWeights(const Architecture& architecture,
-                                         const NetworkOptions& options, const Batch& example,
+                                         const NetworkOptions& options, const Sequences& rows, const Batch& example,
                                          uint64_t seed, Compute compute) {
   at::Generator generator = at::detail::createCPUGenerator(seed);
+  const Copula copula = FitCopula(options.slots, rows);
   const bool from_scratch = options.pretrained.empty();
   ASSIGN_OR_RETURN(TensorMap weights, from_scratch
-                                          ? FromScratch(architecture, options, generator)
-                                          : FromPretrained(architecture, options, generator));
+                                          ? FromScratch(architecture, options, copula, generator)
+                                          : FromPretrained(architecture, options, copula, generator));
+  weights[kScoreEmbeddings] = at::randn(weights.at(kSlotEmbeddings).sizes(), generator).mul_(0.05).requires_grad_();
   for (auto& [name, tensor] : weights) {
     tensor = tensor.detach().to(DeviceOf(compute)).requires_grad_(tensor.requires_grad());
   }

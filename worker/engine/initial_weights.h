@@ -14,9 +14,9 @@
 namespace tabgen {
 
 // Returns weights on the compute device, with `requires_grad` set on those to train. `example` is
-// a typical batch.
+// a typical batch of the training `rows`.
 absl::StatusOr<TensorMap> InitialWeights(const Architecture& architecture,
-                                         const NetworkOptions& options, const Batch& example,
+                                         const NetworkOptions& options, const Sequences& rows, const Batch& example,
                                          uint64_t seed, Compute compute);
 
 }  // namespace tabgen

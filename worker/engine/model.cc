@@ -21,7 +21,7 @@ class NetworkDecoder final : public Decoder {
     const int32_t count = tree_.size() - first;
     tree_.Seal(first);
 
-    const auto of_node = Probabilities(network_->Hidden(tree_, first, attention_),
+    const auto of_node = Probabilities(network_->Encode(tree_, first, attention_),
                                        std::span(tree_.next_slots()).subspan(first, count));
     for (Prediction& prediction : predictions_) {
       prediction.probabilities = of_node[prediction.node - first];
@@ -32,8 +32,8 @@ class NetworkDecoder final : public Decoder {
   void Reset() override { tree_.Clear(); }
 
  private:
-  // Routes each row of `hidden` to the expert that `slots` names.
-  std::vector<std::span<const float>> Probabilities(const at::Tensor& hidden,
+  // Routes each row of `encoding` to the expert that `slots` names.
+  std::vector<std::span<const float>> Probabilities(const Encoding& encoding,
                                                     std::span<const int32_t> slots) {
     std::map<int32_t, std::vector<int32_t>> rows_of_slot;
     for (int32_t row = 0; row < std::ssize(slots); ++row) rows_of_slot[slots[row]].push_back(row);
@@ -41,14 +41,12 @@ class NetworkDecoder final : public Decoder {
     outputs_.clear();
     std::vector<std::span<const float>> probabilities(slots.size());
     for (const auto& [slot, rows] : rows_of_slot) {
-      const at::Tensor inputs = rows_of_slot.size() == 1
-                                    ? hidden.slice(0, 0, std::ssize(rows))
-                                    : hidden.index_select(0, Indices(rows, hidden.device()));
+      const auto [hidden, scores] = rows_of_slot.size() == 1 ? encoding : encoding.Select(Indices(rows, encoding.hidden.device()));
       const at::Tensor& output =
-          outputs_.emplace_back(network_->expert(slot).Logits(inputs).softmax(1).cpu());
+          outputs_.emplace_back(network_->expert(slot).Logits(hidden, scores).softmax(1).cpu());
+      const std::span<const float> all(output.const_data_ptr<float>(), output.numel());
       const int64_t size = output.size(1);
-      const float* next = output.const_data_ptr<float>();
-      for (const int32_t row : rows) probabilities[row] = {std::exchange(next, next + size), next};
+      for (size_t i = 0; i < rows.size(); ++i) probabilities[rows[i]] = all.subspan(i * size, size);
     }
     return probabilities;
   }

@@ -13,7 +13,7 @@ constexpr double kEpsilon = 1e-8;
 // For a loss that is summed over a row's slots.
 const double kLargestGradientNorm = 2;
 // The average reaches back over about this share of the steps so far.
-const double kAveragedShare = 0.1;
+const double kAveragedShare = 0.2;
 
 enum GroupIndex { kBackbone, kEmbeddings, kHeads, kVectors };
 

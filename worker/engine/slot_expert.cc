@@ -21,28 +21,15 @@ std::string Name(int64_t slot, std::string_view part) {
   return absl::StrCat("slot.", slot, ".", part);
 }
 
-at::Tensor Counts(const Slot& slot) {
-  std::vector<float> counts;
-  counts.reserve(slot.symbols.size());
-  for (const Symbol& symbol : slot.symbols) counts.push_back(static_cast<float>(symbol.count));
-  return at::tensor(counts);
-}
-
-// The share of rows below the middle of each ordered symbol.
-at::Tensor Ranks(const Slot& slot) {
-  const at::Tensor counts = Counts(slot).slice(0, 0, slot.ordered_symbols).to(at::kDouble);
-  return (counts.cumsum(0) - counts / 2) / counts.sum();
-}
-
 // [symbols, features]: the rank's normal score, ever finer and fainter waves over the rank, and a
 // feature of its own for each symbol that needs one.
 at::Tensor Features(const Slot& slot, const at::Tensor& points) {
-  const auto rows = Counts(slot).sum().item<double>();
+  const auto rows = SymbolCounts(slot).sum().item<double>();
   const auto wave_count = std::min<int64_t>(
       slot.ordered_symbols - 1, std::lround(std::min(1 * std::cbrt(rows), 48.0)));
   const at::Tensor frequencies = at::arange(1, wave_count + 1, at::kFloat);
-  const at::Tensor waves = at::outer(Ranks(slot).to(at::kFloat), frequencies * std::numbers::pi).cos() /
-                           frequencies.pow(0.5);
+  const at::Tensor waves = at::outer(at::special_ndtr(points), frequencies * std::numbers::pi).cos() /
+                           frequencies.pow(1);
   const int64_t size = std::ssize(slot.symbols);
   const at::Tensor smooth = at::constant_pad_nd(at::cat({points.unsqueeze(1), waves}, 1),
                                                 {0, 0, 0, size - slot.ordered_symbols});
@@ -53,15 +40,15 @@ at::Tensor Features(const Slot& slot, const at::Tensor& points) {
       own.push_back(i);
     }
   }
-  return at::cat({smooth, 1 * at::eye(size).index_select(1, Indices(own, at::kCPU))}, 1);
+  return at::cat({smooth, 0.3 * at::eye(size).index_select(1, Indices(own, at::kCPU))}, 1);
 }
 
-// Components of equal weight that together cover the normal scores.
-at::Tensor InitialMixture() {
-  const double spread = 1;
+// Components of equal weight that together are close to a normal curve around 0.
+at::Tensor InitialMixture(double deviation) {
+  const double spread = 0.9;
   return at::cat({at::full(kMixtureComponents, -std::log(kMixtureComponents)),
                   at::linspace(-spread, spread, kMixtureComponents),
-                  at::full(kMixtureComponents, 0.3)});
+                  at::full(kMixtureComponents, 0.3 - std::log(deviation))});
 }
 
 // [symbols, width]: the mean of each symbol's rows of `token_vectors`.
@@ -87,29 +74,33 @@ SlotExpert::SlotExpert(const TensorMap& weights, int64_t slot)
       head_bias_(weights.at(Name(slot, "head_bias"))),
       features_(Find(weights, Name(slot, "features"))),
       points_(Find(weights, Name(slot, "points"))),
+      regression_(Find(weights, Name(slot, "regression"))),
+      deviation_(Find(weights, Name(slot, "deviation"))),
       prior_(Find(weights, Name(slot, "prior"))) {}
 
 at::Tensor SlotExpert::Embeddings() const {
   return features_.defined() ? features_.mm(embedding_) : embedding_;
 }
 
-at::Tensor SlotExpert::Logits(const at::Tensor& hidden) const {
+at::Tensor SlotExpert::Logits(const at::Tensor& hidden, const at::Tensor& scores) const {
   at::Tensor outputs = at::addmm(head_bias_, hidden, head_);
   if (!features_.defined()) return outputs;
 
   const int64_t features = features_.size(1);
-  const auto parts = outputs.split_with_sizes({features, outputs.size(1) - features}, 1);
-  at::Tensor density = MixtureLogDensity(parts[1], points_);
+  const int64_t components = (outputs.size(1) - features) / 3;
+  const auto parts = outputs.split_with_sizes({features, components, components, components}, 1);
+  const at::Tensor centres = at::addcmul(scores.mv(regression_).unsqueeze(1), parts[2], deviation_);
+  at::Tensor density = MixtureLogDensity(at::cat({parts[1], centres, parts[3]}, 1), points_);
   if (const int64_t unordered = symbol_count() - points_.size(0); unordered > 0) {
     density = at::constant_pad_nd(density, {0, unordered});
   }
   return (density + prior_).addmm_(parts[0], features_.t());
 }
 
-void AddSlotExpert(TensorMap& weights, int64_t index, const Slot& slot, int64_t width,
+void AddSlotExpert(TensorMap& weights, int64_t index, const Slot& slot, const Copula& copula, int64_t width,
                    const PretrainedWeights* pretrained, at::Generator& generator) {
   const int64_t size = std::ssize(slot.symbols);
-  const at::Tensor log_shares = (Counts(slot) / Counts(slot).sum()).log();
+  const at::Tensor log_shares = (SymbolCounts(slot) / SymbolCounts(slot).sum()).log();
   at::Tensor embedding = at::zeros({size, width});
   at::Tensor head = at::zeros({size, width});
   at::Tensor head_bias = log_shares;
@@ -120,10 +111,12 @@ void AddSlotExpert(TensorMap& weights, int64_t index, const Slot& slot, int64_t 
   }
 
   if (slot.ordered_symbols > 0) {
-    const at::Tensor points = at::special_ndtri(Ranks(slot)).to(at::kFloat);
+    const at::Tensor points = NormalScores(slot);
     const at::Tensor features = Features(slot, points);
-    const at::Tensor mixture = InitialMixture();
-    const at::Tensor density = MixtureLogDensity(mixture.unsqueeze(0), points).squeeze(0);
+    const at::Tensor mixture = InitialMixture(copula.deviations[index].item<double>());
+    const at::Tensor density = MixtureLogDensity(InitialMixture(1).unsqueeze(0), points).squeeze(0);
+    weights[Name(index, "regression")] = copula.coefficients[index].clone().requires_grad_();
+    weights[Name(index, "deviation")] = copula.deviations[index].clone();
     weights[Name(index, "points")] = points;
     weights[Name(index, "features")] = features;
     weights[Name(index, "prior")] =

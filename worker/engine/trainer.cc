@@ -244,7 +244,7 @@ absl::StatusOr<std::unique_ptr<Trainer>> Trainer::Create(const NetworkOptions& n
   const Batch example(training, Shuffle(training.size(), options).RowsOf(0),
                       std::ssize(network.slots));
   ASSIGN_OR_RETURN(TensorMap weights,
-                   InitialWeights(*architecture, network, example, options.seed, compute));
+                   InitialWeights(*architecture, network, training, example, options.seed, compute));
   return std::make_unique<NetworkTrainer>(*architecture, std::move(weights), options, training,
                                           validation, compute);
 }

@@ -6,5 +6,5 @@ tabgen_program(tabgen-worker worker/jobs/main.cc tabgen_jobs CLI11::CLI11)
 target_compile_definitions(tabgen-worker PRIVATE TABGEN_VERSION="${PROJECT_VERSION}")
 
 if(BUILD_TESTING)
-  tabgen_test(jobs_test worker/jobs tabgen_jobs tabgen_tiny_checkpoint)
+  tabgen_test(jobs_test worker/jobs tabgen_jobs)
 endif()

@@ -52,7 +52,7 @@ TrainOptions FastDefaults(TableSize table, const BackboneShape& backbone, Comput
           .learning_rate = 0.008,
           .embedding_rate_factor = 1,
           .head_rate_factor = 0.5,
-          .weight_decay = 0.1};
+          .weight_decay = 0.5};
 }
 
 // The first is the default.

@@ -78,7 +78,7 @@ absl::StatusOr<v1::TaskSuccess> RunTrainJob(const v1::TrainTask& task,
   const SamplePlan sampling = PlanSampling(coding, base.shape, compute);
   ASSIGN_OR_RETURN(const Model model, Model::Load(base.network.backbone_config, weights, compute));
   if (1)
-  RETURN_IF_ERROR(Calibrate(model, sampling.calibration_rows, [&] { return context.Tick(); }, coding));
+  RETURN_IF_ERROR(Calibrate(model.NewDecoder(), sampling.calibration_rows, [&] { return context.Tick(); }, coding));
 
   return Publish(Describe(recipe, base, std::move(coding)), weights, report, sampling, context);
 }

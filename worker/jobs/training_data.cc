@@ -48,27 +48,25 @@ RowSplit SplitRows(const Table& table, uint64_t seed) {
     }
   }
   struct Copies {
+    int64_t first_row = 0;
     int32_t count = 0;
-    // Where the first of them went.
-    std::vector<int64_t>* side = nullptr;
   };
   absl::flat_hash_map<size_t, Copies> copies_of;
-  for (const size_t hash : hashes) ++copies_of[hash].count;
+  for (int64_t row = 0; row < table.row_count(); ++row) {
+    ++copies_of.try_emplace(hashes[row], row).first->second.count;
+  }
 
-  std::vector<int64_t> rows(hashes.size());
-  std::iota(rows.begin(), rows.end(), 0);
-  std::ranges::shuffle(rows, std::mt19937_64(seed));
+  std::vector<int64_t> lots(hashes.size());
+  std::iota(lots.begin(), lots.end(), 0);
+  std::ranges::shuffle(lots, std::mt19937_64(seed));
   const int64_t wanted = std::min(kMostValidationRows, table.row_count() / 10);
   RowSplit split;
-  for (const int64_t row : rows) {
-    Copies& copies = copies_of[hashes[row]];
-    if (copies.side == nullptr || copies.count >= kCopiesOfCommonRow) {
-      copies.side = std::ssize(split.validation) < wanted ? &split.validation : &split.training;
-    }
-    copies.side->push_back(row);
+  for (int64_t row = 0; row < table.row_count(); ++row) {
+    const Copies copies = copies_of[hashes[row]];
+    const int64_t lot = lots[copies.count < kCopiesOfCommonRow ? copies.first_row : row];
+    (lot < wanted ? split.validation : split.training).push_back(row);
   }
   if (split.validation.empty()) split.validation = split.training;
-  std::ranges::sort(split.training);
   return split;
 }
 

@@ -1,6 +1,7 @@
 #include "worker/sample/calibration.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "core/status_macros.h"
@@ -39,7 +40,7 @@ std::vector<float> FitFactors(const ColumnCodec& codec, const std::vector<float>
 
 }  // namespace
 
-absl::Status Calibrate(const Model& model, int64_t rows, const std::function<absl::Status()>& tick,
+absl::Status Calibrate(std::unique_ptr<Decoder> decoder, int64_t rows, const std::function<absl::Status()>& tick,
                        v1::RowCoding& coding) {
   const RowCodec codec(coding);
   const Draws draws(/*seed=*/~uint64_t{0}, std::ssize(codec.fields()));
@@ -58,7 +59,7 @@ absl::Status Calibrate(const Model& model, int64_t rows, const std::function<abs
     coding.mutable_columns(column)->mutable_calibration()->Assign(factors.begin(), factors.end());
     return factors;
   };
-  return BlockSampler(codec, draws, model.NewDecoder()).Sample(0, rows, calibrator);
+  return BlockSampler(codec, draws, std::move(decoder)).Sample(0, rows, calibrator);
 }
 
 }  // namespace tabgen

@@ -6,17 +6,18 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 
 #include "absl/status/status.h"
 
 #include "tabgen/v1/manifest.pb.h"
-#include "worker/engine/model.h"
+#include "worker/engine/decoder.h"
 
 namespace tabgen {
 
 // Sets the `calibration` of each predicted column, from a trial of `rows` rows that are all in
 // memory at once. `tick` is called for each column, and an error from it ends the work.
-absl::Status Calibrate(const Model& model, int64_t rows, const std::function<absl::Status()>& tick,
+absl::Status Calibrate(std::unique_ptr<Decoder> decoder, int64_t rows, const std::function<absl::Status()>& tick,
                        v1::RowCoding& coding);
 
 }  // namespace tabgen

@@ -9,7 +9,8 @@ namespace {
 constexpr int64_t kFirstBlockRows = 128;
 constexpr double kChunkBytes = 1.5 * (1 << 20);
 // A guess at a new number's length.
-constexpr double kSpanTextBytes = 8;
+constexpr int64_t kSpanTextBytes = 8;
+constexpr int64_t kOffsetBytes = sizeof(int32_t);
 
 // What a device should take on at once.
 struct Appetite {
@@ -27,19 +28,20 @@ int64_t PowerOfTwo(double at_most, int64_t least, int64_t most) {
   return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(clamped)));
 }
 
+double InputRows(const v1::RowCoding& coding) {
+  int64_t rows = 0;
+  for (const v1::Piece& piece : coding.columns(0).pieces()) rows += piece.count();
+  return static_cast<double>(rows);
+}
+
 double MeanRowBytes(const v1::RowCoding& coding) {
-  double bytes = 0;
+  int64_t bytes = 0;
   for (const v1::ColumnCoding& column : coding.columns()) {
-    double text = 0;
-    double rows = 0;
     for (const v1::Piece& piece : column.pieces()) {
-      const auto count = static_cast<double>(piece.count());
-      text += count * (piece.has_text() ? static_cast<double>(piece.text().size()) : kSpanTextBytes);
-      rows += count;
+      bytes += piece.count() * (kOffsetBytes + (piece.has_text() ? std::ssize(piece.text()) : kSpanTextBytes));
     }
-    bytes += text / rows + sizeof(int32_t);
   }
-  return bytes;
+  return static_cast<double>(bytes) / InputRows(coding);
 }
 
 }  // namespace
@@ -66,7 +68,9 @@ SamplePlan PlanSampling(const v1::RowCoding& coding, const BackboneShape& backbo
   plan.chunk_rows = PowerOfTwo(std::min(rows_in_chunk_bytes, appetite.chunk_work / row_work),
                                plan.block_rows, 1 << 20);
   plan.shard_rows = 16 * plan.chunk_rows;
-  plan.calibration_rows = PowerOfTwo(appetite.calibration_cache_bytes / row_cache_bytes, 1, 16384);
+  // The input's own shares are no more exact than a trial of a few times its size.
+  plan.calibration_rows = PowerOfTwo(
+      std::min(appetite.calibration_cache_bytes / row_cache_bytes, 4 * InputRows(coding)), 1, 16384);
   return plan;
 }
 

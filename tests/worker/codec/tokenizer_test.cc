@@ -1,12 +1,12 @@
 #include "worker/codec/tokenizer.h"
 
-#include <cstdlib>
 #include <filesystem>
 #include <string>
 #include <vector>
 
 #include "nlohmann/json.hpp"
 
+#include "tests/cached_distilgpt2.h"
 #include "tests/status_testing.h"
 #include "tests/temp_folder.h"
 
@@ -79,16 +79,10 @@ TEST(TokenizerTest, NamesWhatItCannotRead) {
 }
 
 TEST(TokenizerTest, MatchesTransformersOnDistilGpt2) {
-  const auto variable = [](const char* name, const fs::path& otherwise) {
-    return std::getenv(name) == nullptr ? otherwise : fs::path(std::getenv(name));
-  };
-  const fs::path home = variable(
-      "HF_HOME", variable("XDG_CACHE_HOME", variable("HOME", ".") / ".cache") / "huggingface");
-  const fs::path model = variable("HF_HUB_CACHE", home / "hub") / "models--distilbert--distilgpt2";
-  const fs::path file = model / "snapshots" / FileContents(model / "refs/main") / "tokenizer.json";
-  if (!fs::exists(file)) GTEST_SKIP() << "distilbert/distilgpt2 is not in the Hugging Face cache";
+  const auto model = CachedDistilGpt2();
+  if (!model) GTEST_SKIP() << "distilbert/distilgpt2 is not in the Hugging Face cache";
 
-  ASSERT_OK_AND_ASSIGN(const Tokenizer tokenizer, Tokenizer::Load(file));
+  ASSERT_OK_AND_ASSIGN(const Tokenizer tokenizer, Tokenizer::Load(*model / "tokenizer.json"));
   for (const Json& example : Json::parse(FileContents("tests/reference/distilgpt2_tokens.json"))) {
     EXPECT_EQ(tokenizer.Encode(example["text"].get<std::string>()),
               example["ids"].get<std::vector<int32_t>>())

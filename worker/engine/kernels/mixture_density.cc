@@ -4,12 +4,10 @@
 #include <cmath>
 #include <vector>
 
-#include "worker/engine/kernels/target_clones.h"
+#include "worker/engine/kernels/lanes.h"
 
 namespace tabgen::kernels {
 namespace {
-
-constexpr int64_t kLanes = 16;
 
 struct Component {
   Component(const MixtureDensity& mixture, int64_t row, int64_t index) {
@@ -54,7 +52,7 @@ TABGEN_TARGET_CLONES void MixtureDensityForward(const MixtureDensity& mixture, i
         density[i] += component.Density(Component::Base(u));
       }
     }
-    for (float& value : density) value = std::log(value);
+    Transform(density.data(), std::ssize(density), [](float value) { return std::log(value); });
     std::copy_n(density.begin(), mixture.point_count, log_density + row * mixture.point_count);
   }
 }
@@ -63,16 +61,14 @@ TABGEN_TARGET_CLONES void MixtureDensityBackward(const MixtureDensity& mixture, 
                                                  int64_t end, const float* log_density,
                                                  const float* output_gradient, float* gradient) {
   const std::vector<float> points = PaddedPoints(mixture);
-  std::vector<float> density_gradient(points.size());
+  std::vector<float> logs(points.size());
+  std::vector<float> by_log(points.size());
+  std::vector<float> by_density(points.size());
   for (int64_t row = begin; row < end; ++row) {
-    std::copy_n(log_density + row * mixture.point_count, mixture.point_count,
-                density_gradient.begin());
-    std::fill(density_gradient.begin() + mixture.point_count, density_gradient.end(), 0);
-    for (float& value : density_gradient) value = std::exp(-value);
-    for (int64_t i = 0; i < mixture.point_count; ++i) {
-      density_gradient[i] *= output_gradient[row * mixture.point_count + i];
-    }
-    std::fill(density_gradient.begin() + mixture.point_count, density_gradient.end(), 0);
+    std::copy_n(log_density + row * mixture.point_count, mixture.point_count, logs.begin());
+    std::copy_n(output_gradient + row * mixture.point_count, mixture.point_count, by_log.begin());
+#pragma omp simd simdlen(kLanes)
+    for (size_t i = 0; i < points.size(); ++i) by_density[i] = by_log[i] * std::exp(-logs[i]);
 
     for (int64_t k = 0; k < mixture.components; ++k) {
       const Component component(mixture, row, k);
@@ -83,7 +79,7 @@ TABGEN_TARGET_CLONES void MixtureDensityBackward(const MixtureDensity& mixture, 
       for (size_t i = 0; i < points.size(); ++i) {
         const float u = (points[i] - component.centre) * component.precision;
         const float base = Component::Base(u);
-        const float share = density_gradient[i] * component.Density(base);
+        const float share = by_density[i] * component.Density(base);
         const float slope = share * base * u * (-16 / kDegrees);
         by_height += share;
         by_u += slope;

@@ -2,79 +2,82 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
+#include <limits>
+#include <span>
 #include <vector>
 
-#include "worker/engine/kernels/target_clones.h"
+#include "worker/engine/kernels/lanes.h"
 
 namespace tabgen::kernels {
 namespace {
 
-// Loops of this fixed length become single vector instructions.
-constexpr int64_t kLanes = kHeadWidthMultiple;
-using Lanes = std::array<float, kLanes>;
-using Bf16 = uint16_t;
+static_assert(kHeadWidthMultiple == kLanes);
 
-float Load(float value) { return value; }
-float Load(Bf16 value) { return std::bit_cast<float>(uint32_t{value} << 16); }
-void Store(float value, float& target) { target = value; }
-void Store(float value, Bf16& target) { target = (std::bit_cast<uint32_t>(value) + 0x8000) >> 16; }
+// The weights of this many nodes are found together, so that one long loop takes all their
+// exponentials, and no load waits for the store before it.
+constexpr int64_t kNodesAtOnce = 8;
 
-template <typename T>
-float Dot(const T* a, const T* b, int64_t width) {
-  float sum = 0;
-  for (int64_t block = 0; block < width; block += kLanes) {
-#pragma omp simd reduction(+ : sum) simdlen(kLanes)
-    for (int64_t i = 0; i < kLanes; ++i) sum += Load(a[block + i]) * Load(b[block + i]);
-  }
-  return sum;
-}
-
-template <typename T>
-void AddScaled(float scale, const T* __restrict source, float* __restrict target) {
-#pragma omp simd simdlen(kLanes)
-  for (int64_t i = 0; i < kLanes; ++i) target[i] += scale * Load(source[i]);
-}
-
-// One node's attention weights over its path to the root, for a range of heads.
-template <typename T>
-class PathWeights {
+// kWidth is the head width where that is worth fixing at compile time, and otherwise 0.
+template <typename T, int64_t kWidth>
+class Kernel {
  public:
-  PathWeights(const TreeAttention& attention, int64_t begin_head, int64_t end_head)
-      : attention_(attention), begin_head_(begin_head), end_head_(end_head) {}
+  Kernel(const TreeAttention& attention, int64_t begin_head, int64_t end_head)
+      : attention_(attention),
+        begin_(begin_head * width()),
+        end_(end_head * width()),
+        scale_(1 / std::sqrt(static_cast<float>(width()))) {}
 
-  void Compute(int64_t index) {
-    path_.clear();
-    for (int64_t node = attention_.first_node + index; node >= 0; node = attention_.parents[node]) {
-      path_.push_back(node);
-    }
-    const int64_t length = std::ssize(path_);
-    const int64_t width = attention_.head_width;
-    const int64_t padded = ((end_head_ - begin_head_) * length + kLanes - 1) / kLanes * kLanes;
-    weights_.assign(padded, 0);
-
-    for (int64_t head = begin_head_; head < end_head_; ++head) {
-      float* scores = Of(head);
-      for (int64_t i = 0; i < length; ++i) {
-        scores[i] = scale() * Dot(Query(index) + head * width, Key(path_[i]) + head * width, width);
+  void Forward(T* output) {
+    ForEachHead([&](int64_t node, int64_t column, Path path, const float* weights, float scale) {
+      for (int64_t at = column; at < column + width(); at += kLanes) {
+        Lanes sum = {};
+        for (size_t i = 0; i < path.size(); ++i) sum += weights[i] * Load(Value(path[i]) + at);
+        Store(sum * scale, output + node * model_width() + at);
       }
-      const float highest = *std::max_element(scores, scores + length);
-      for (int64_t i = 0; i < length; ++i) scores[i] -= highest;
-    }
-    // All heads in one loop, which fills the vectors. The floor keeps exp on its fast path.
-    for (float& weight : weights_) weight = std::exp(std::max(weight, -60.0F));
-    for (int64_t head = begin_head_; head < end_head_; ++head) {
-      float* weights = Of(head);
-      float sum = 0;
-      for (int64_t i = 0; i < length; ++i) sum += weights[i];
-      for (int64_t i = 0; i < length; ++i) weights[i] /= sum;
-    }
+    });
   }
 
-  const std::vector<int64_t>& path() const { return path_; }
-  float* Of(int64_t head) { return &weights_[(head - begin_head_) * path_.size()]; }
-  float scale() const { return 1 / std::sqrt(static_cast<float>(attention_.head_width)); }
+  void Backward(const T* output_gradient, float* gradient) {
+    const auto gradient_of = [&](int64_t node, int64_t part) {
+      return gradient + (3 * node + part) * model_width();
+    };
+    for (int64_t part = 0; part < 3 * attention_.node_count; ++part) {
+      std::fill(gradient_of(0, part) + begin_, gradient_of(0, part) + end_, 0);
+    }
+    std::vector<float> by_weight;
+    ForEachHead([&](int64_t node, int64_t column, Path path, const float* weights, float scale) {
+      const T* incoming = output_gradient + node * model_width();
+      if (by_weight.size() < path.size()) by_weight.resize(path.size());
+      float mean = 0;
+      for (size_t i = 0; i < path.size(); ++i) {
+        by_weight[i] = Dot(incoming + column, Value(path[i]) + column);
+        mean += weights[i] * scale * by_weight[i];
+      }
+      for (int64_t at = column; at < column + width(); at += kLanes) {
+        const Lanes query = Load(Query(node) + at);
+        const Lanes by_output = Load(incoming + at);
+        Lanes by_query = {};
+        for (size_t i = 0; i < path.size(); ++i) {
+          const float weight = weights[i] * scale;
+          const float by_score = scale_ * weight * (by_weight[i] - mean);
+          float* by_key = gradient_of(path[i], 1) + at;
+          float* by_value = gradient_of(path[i], 2) + at;
+          by_query += by_score * Load(Key(path[i]) + at);
+          Store(Load(by_key) + by_score * query, by_key);
+          Store(Load(by_value) + weight * by_output, by_value);
+        }
+        Store(by_query, gradient_of(node, 0) + at);
+      }
+    });
+  }
+
+ private:
+  // A node and its ancestors.
+  using Path = std::span<const int32_t>;
+
+  int64_t width() const { return kWidth > 0 ? kWidth : attention_.head_width; }
+  int64_t model_width() const { return attention_.heads * width(); }
 
   const T* Query(int64_t index) const {
     return static_cast<const T*>(attention_.queries) + index * attention_.query_stride;
@@ -86,94 +89,105 @@ class PathWeights {
     return static_cast<const T*>(attention_.values) + node * attention_.key_value_stride;
   }
 
- private:
+  float Dot(const T* a, const T* b) const {
+    Lanes sum = {};
+    for (int64_t at = 0; at < width(); at += kLanes) sum += Load(a + at) * Load(b + at);
+    return Sum(sum);
+  }
+
+  // Calls visit(node's index, head's first column, path, weights, 1 / sum of the weights).
+  template <typename Visit>
+  void ForEachHead(Visit visit) {
+    for (int64_t first = 0; first < attention_.node_count; first += kNodesAtOnce) {
+      const int64_t count = std::min(kNodesAtOnce, attention_.node_count - first);
+      FindPaths(first, count);
+      FindWeights(first, count);
+      const float* weights = weights_.data();
+      for (int64_t i = 0; i < count; ++i) {
+        const Path path = PathOf(i);
+        for (int64_t column = begin_; column < end_; column += width(), weights += path.size()) {
+          float sum = 0;
+          for (size_t j = 0; j < path.size(); ++j) sum += weights[j];
+          visit(first + i, column, path, weights, 1 / sum);
+        }
+      }
+    }
+  }
+
+  Path PathOf(int64_t i) const { return {&nodes_[path_ends_[i]], path_ends_[i + 1] - path_ends_[i]}; }
+
+  void FindPaths(int64_t first, int64_t count) {
+    nodes_.clear();
+    for (int64_t i = 0; i < count; ++i) {
+      for (auto node = static_cast<int32_t>(attention_.first_node + first + i); node >= 0;
+           node = attention_.parents[node]) {
+        nodes_.push_back(node);
+      }
+      path_ends_[i + 1] = nodes_.size();
+    }
+  }
+
+  void FindWeights(int64_t first, int64_t count) {
+    const size_t size = nodes_.size() * (end_ - begin_) / width();
+    weights_.resize((size + kLanes - 1) / kLanes * kLanes);
+    float* scores = weights_.data();
+    for (int64_t i = 0; i < count; ++i) {
+      const Path path = PathOf(i);
+      for (int64_t column = begin_; column < end_; column += width(), scores += path.size()) {
+        float highest = std::numeric_limits<float>::lowest();
+        for (size_t j = 0; j < path.size(); ++j) {
+          scores[j] = Dot(Query(first + i) + column, Key(path[j]) + column);
+          highest = std::max(highest, scores[j]);
+        }
+        for (size_t j = 0; j < path.size(); ++j) scores[j] -= highest;
+      }
+    }
+    std::fill(weights_.begin() + size, weights_.end(), 0);
+    // The floor keeps exp on its fast path.
+    Transform(weights_.data(), std::ssize(weights_), [scale = scale_](float score) {
+      return std::exp(scale * score < -60 ? -60 : scale * score);
+    });
+  }
+
   TreeAttention attention_;
-  int64_t begin_head_;
-  int64_t end_head_;
-  std::vector<int64_t> path_;
+  // The columns of this thread's heads.
+  int64_t begin_;
+  int64_t end_;
+  float scale_;
+  // The current nodes' paths, one after another.
+  std::vector<int32_t> nodes_;
+  std::array<size_t, kNodesAtOnce + 1> path_ends_ = {};
+  // For each current node, each head and each node of the path.
   std::vector<float> weights_;
 };
 
-template <typename T>
-void Forward(const TreeAttention& attention, int64_t begin_head, int64_t end_head, T* output) {
-  const int64_t width = attention.head_width;
-  PathWeights<T> node(attention, begin_head, end_head);
-  for (int64_t index = 0; index < attention.node_count; ++index) {
-    node.Compute(index);
-    T* out = output + index * attention.heads * width;
-    for (int64_t head = begin_head; head < end_head; ++head) {
-      for (int64_t at = head * width; at < (head + 1) * width; at += kLanes) {
-        Lanes sum{};
-        const float* weight = node.Of(head);
-        for (const int64_t other : node.path()) {
-          AddScaled(*weight++, node.Value(other) + at, sum.data());
-        }
-#pragma omp simd simdlen(kLanes)
-        for (int64_t i = 0; i < kLanes; ++i) Store(sum[i], out[at + i]);
-      }
+// Calls use(kernel, T{}) with the kernel for the operands' type T and head width.
+template <typename Use>
+void WithKernel(const TreeAttention& attention, int64_t begin_head, int64_t end_head, Use use) {
+  const auto with_type = [&]<typename T>(T type) {
+    if (attention.head_width == kLanes) {
+      use(Kernel<T, kLanes>(attention, begin_head, end_head), type);
+    } else {
+      use(Kernel<T, 0>(attention, begin_head, end_head), type);
     }
-  }
-}
-
-template <typename T>
-void Backward(const TreeAttention& attention, int64_t begin_head, int64_t end_head,
-              const T* output_gradient, float* gradient) {
-  const int64_t width = attention.head_width;
-  const int64_t model_width = attention.heads * width;
-  const auto gradient_of = [&](int64_t node, int64_t part) {
-    return gradient + (3 * node + part) * model_width;
   };
-  PathWeights<T> node(attention, begin_head, end_head);
-  std::vector<float> weight_gradients;
-  for (int64_t index = 0; index < attention.node_count; ++index) {
-    node.Compute(index);
-    const std::vector<int64_t>& path = node.path();
-    weight_gradients.resize(path.size());
-    const T* incoming = output_gradient + index * model_width;
-    // Children come later, so nothing has been added to this node's gradient yet.
-    for (int64_t part = 0; part < 3; ++part) {
-      std::fill_n(gradient_of(index, part) + begin_head * width, (end_head - begin_head) * width, 0);
-    }
-
-    for (int64_t head = begin_head; head < end_head; ++head) {
-      const float* weights = node.Of(head);
-      float mean = 0;
-      for (size_t i = 0; i < path.size(); ++i) {
-        weight_gradients[i] =
-            Dot(incoming + head * width, node.Value(path[i]) + head * width, width);
-        mean += weights[i] * weight_gradients[i];
-      }
-      for (size_t i = 0; i < path.size(); ++i) {
-        const float score_gradient = node.scale() * weights[i] * (weight_gradients[i] - mean);
-        for (int64_t at = head * width; at < (head + 1) * width; at += kLanes) {
-          AddScaled(score_gradient, node.Key(path[i]) + at, gradient_of(index, 0) + at);
-          AddScaled(score_gradient, node.Query(index) + at, gradient_of(path[i], 1) + at);
-          AddScaled(weights[i], incoming + at, gradient_of(path[i], 2) + at);
-        }
-      }
-    }
-  }
+  attention.bf16 ? with_type(Bf16{}) : with_type(float{});
 }
 
 }  // namespace
 
 TABGEN_TARGET_CLONES void TreeAttentionForward(const TreeAttention& attention, int64_t begin_head,
                                                int64_t end_head, void* output) {
-  if (attention.bf16) {
-    Forward(attention, begin_head, end_head, static_cast<Bf16*>(output));
-  } else {
-    Forward(attention, begin_head, end_head, static_cast<float*>(output));
-  }
+  WithKernel(attention, begin_head, end_head,
+             [&]<typename T>(auto kernel, T /*type*/) { kernel.Forward(static_cast<T*>(output)); });
 }
 
 TABGEN_TARGET_CLONES void TreeAttentionBackward(const TreeAttention& attention, int64_t begin_head,
                                                 int64_t end_head, const void* output_gradient,
                                                 float* gradient) {
-  if (attention.bf16) {
-    Backward(attention, begin_head, end_head, static_cast<const Bf16*>(output_gradient), gradient);
-  } else {
-    Backward(attention, begin_head, end_head, static_cast<const float*>(output_gradient), gradient);
-  }
+  WithKernel(attention, begin_head, end_head, [&]<typename T>(auto kernel, T /*type*/) {
+    kernel.Backward(static_cast<const T*>(output_gradient), gradient);
+  });
 }
 
 }  // namespace tabgen::kernels

@@ -1,0 +1,151 @@
+#include "worker/engine/trainer.h"
+
+#include <cmath>
+#include <tuple>
+
+#include "tests/status_testing.h"
+#include "tests/temp_folder.h"
+#include "tests/tiny_checkpoint.h"
+#include "tests/worker/engine/engine_testing.h"
+#include "worker/engine/backbone_config.h"
+#include "worker/engine/model.h"
+
+namespace tabgen {
+namespace {
+
+using absl::StatusCode;
+using testing::DoubleNear;
+using testing::Pointwise;
+
+// The parameters say whether to use LoRA, and whether to use bf16.
+class TrainerTest : public testing::TestWithParam<std::tuple<bool, bool>> {
+ protected:
+  TrainerTest() {
+    if (!lora()) return;
+    WriteTinyCheckpoint(folder.path());
+    network.backbone_config = FileContents(folder.path() / "config.json");
+    network.pretrained = folder.path() / "model.safetensors";
+  }
+
+  static bool lora() { return std::get<0>(GetParam()); }
+  static Compute compute() { return TestCompute(std::get<1>(GetParam())); }
+
+  std::unique_ptr<Trainer> NewTrainer() const {
+    return Trainer::Create(network, options, training, validation, compute()).value();
+  }
+
+  static void Finish(Trainer& trainer) {
+    while (!trainer.end()) ASSERT_OK(trainer.Step());
+  }
+
+  // Each slot's loss on the validation rows, by cached decoding of all rows side by side.
+  std::vector<double> DecodedLosses(Decoder& decoder) const {
+    std::vector<double> losses(network.slots.size());
+    std::vector<Prefix> reached(validation.size());
+    for (size_t position = 0;; ++position) {
+      std::vector<int64_t> rows;
+      std::vector<Prefix> prefixes;
+      for (int64_t row = 0; row < validation.size(); ++row) {
+        if (position >= validation[row].size()) continue;
+        rows.push_back(row);
+        prefixes.push_back(reached[row]);
+        prefixes.back().next_slot = validation[row][position].slot;
+      }
+      if (rows.empty()) return losses;
+      const std::span<const Prediction> predictions = decoder.Step(prefixes);
+      for (size_t i = 0; i < rows.size(); ++i) {
+        const auto [slot, symbol] = validation[rows[i]][position];
+        losses[slot] -= std::log(predictions[i].probabilities[symbol]) / validation.size();
+        reached[rows[i]] = {predictions[i].node, symbol};
+      }
+    }
+  }
+
+  TempFolder folder;
+  Sequences training = ExampleRows(2000, 1);
+  Sequences validation = ExampleRows(300, 2);
+  NetworkOptions network = {.backbone_config = SmallBackboneConfig(2, 32, 8), .slots = ExampleSlots()};
+  TrainOptions options = {.steps = 120, .batch_rows = 64, .learning_rate = 0.01, .validate_every = 20};
+};
+
+INSTANTIATE_TEST_SUITE_P(LoraAndBf16, TrainerTest, testing::Combine(testing::Bool(), testing::Bool()));
+
+TEST_P(TrainerTest, LearnsTheTrueDistributionAndDecodesIt) {
+  const auto trainer = NewTrainer();
+  Finish(*trainer);
+  // The entropies of the label, of the number given the label, and of the list's length.
+  const std::vector<double> entropies = {std::log(3), std::log(8) * 2 / 3, std::log(3) / 3};
+  EXPECT_THAT(trainer->best().validation, Pointwise(DoubleNear(0.1), entropies));
+
+  ASSERT_OK_AND_ASSIGN(const Model model,
+                       Model::Load(network.backbone_config, trainer->Export(), compute()));
+  const auto decoder = model.NewDecoder();
+  const std::vector<double> decoded = DecodedLosses(*decoder);
+  EXPECT_THAT(decoded, Pointwise(DoubleNear(compute().bf16 ? 5e-3 : 1e-5), trainer->best().validation));
+  decoder->Reset();
+  EXPECT_EQ(DecodedLosses(*decoder), decoded);
+}
+
+TEST_P(TrainerTest, ResumesFromACheckpointAsIfNeverStopped) {
+  options.steps = 40;
+  const auto original = NewTrainer();
+  while (original->steps_taken() < 25) ASSERT_OK(original->Step());
+  const auto resumed = NewTrainer();
+  ASSERT_OK(resumed->Restore(original->Checkpoint()));
+  EXPECT_EQ(resumed->steps_taken(), 25);
+  Finish(*original);
+  Finish(*resumed);
+  // A GPU sums gradients in no fixed order.
+  const double tolerance = compute().on_gpu() ? 1e-2 : 0;
+  EXPECT_THAT(resumed->best().training, Pointwise(DoubleNear(tolerance), original->best().training));
+  EXPECT_THAT(resumed->best().validation, Pointwise(DoubleNear(tolerance), original->best().validation));
+}
+
+TEST_P(TrainerTest, StopsWhenHeldOutRowsGetWorseAndKeepsTheBestWeights) {
+  training = ExampleRows(8, 1);
+  options = {.steps = 1000, .batch_rows = 8, .learning_rate = 0.02, .validate_every = 10};
+  const auto trainer = NewTrainer();
+  Finish(*trainer);
+  EXPECT_EQ(trainer->end(), TrainingEnd::kConverged);
+  EXPECT_EQ(trainer->best().step, trainer->steps_taken() - options.patience * 10);
+  ASSERT_OK_AND_ASSIGN(const Model model,
+                       Model::Load(network.backbone_config, trainer->Export(), compute()));
+  EXPECT_THAT(DecodedLosses(*model.NewDecoder()), Pointwise(DoubleNear(0.02), trainer->best().validation));
+}
+
+TEST_P(TrainerTest, ValidatesOnceEvenIfTimeRunsOutInTheFirstStep) {
+  options.max_time = absl::Nanoseconds(1);
+  const auto trainer = NewTrainer();
+  Finish(*trainer);
+  EXPECT_EQ(trainer->end(), TrainingEnd::kTime);
+  EXPECT_EQ(trainer->best().step, 1);
+}
+
+TEST_P(TrainerTest, RefusesAnotherNetworksCheckpoint) {
+  const std::string checkpoint = NewTrainer()->Checkpoint();
+  network.slots[0].symbols.push_back({.count = 1});
+  EXPECT_THAT(NewTrainer()->Restore(checkpoint), FailsWith(StatusCode::kFailedPrecondition, "another"));
+}
+
+TEST_P(TrainerTest, RefusesARowLongerThanTheContext) {
+  training.Add(std::vector<Choice>(65, {2, 1}));
+  EXPECT_THAT(Trainer::Create(network, options, training, validation, compute()),
+              FailsWith(StatusCode::kInvalidArgument, "65 positions"));
+}
+
+TEST_P(TrainerTest, SaysSoWhenTrainingDiverges) {
+  options.learning_rate = 1e20;
+  const auto trainer = NewTrainer();
+  absl::Status status;
+  while (status.ok() && !trainer->end()) status = trainer->Step().status();
+  EXPECT_THAT(status, FailsWith(StatusCode::kInvalidArgument, "lower learning rate"));
+}
+
+TEST(ComputeTest, NamesAnUnknownOrAbsentDevice) {
+  EXPECT_THAT(ChooseCompute("tpu", "auto"), FailsWith(StatusCode::kInvalidArgument, "tpu"));
+  EXPECT_THAT(ChooseCompute("cuda:99", "auto"), FailsWith(StatusCode::kFailedPrecondition, "cuda:99"));
+  EXPECT_THAT(ChooseCompute("cpu", "fp8"), FailsWith(StatusCode::kInvalidArgument, "fp8"));
+}
+
+}  // namespace
+}  // namespace tabgen
