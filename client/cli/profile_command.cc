@@ -16,12 +16,31 @@
 #include "client/cli/job_spec.h"
 #include "client/cli/printable.h"
 #include "client/cli/session.h"
+#include "core/quoted.h"
 #include "core/status_macros.h"
 
 namespace tabgen {
 namespace {
 
 constexpr int kShownDependencies = 20;
+constexpr int kShownRules = 3;
+
+// What a fact's name leaves out.
+std::string Detail(const v1::Fact& fact) {
+  std::vector<std::string> parts;
+  for (const auto& rule : fact.implication().rules()) {
+    parts.push_back(absl::StrCat(rule.negated() ? "not " : "", Quoted(rule.condition()), " => ",
+                                 Quoted(rule.consequence())));
+  }
+  for (const auto& band : fact.bands().bands()) {
+    parts.push_back(std::format("{} to {}: {}", band.low(), band.high(), Quoted(band.label())));
+  }
+  if (const int64_t hidden = std::ssize(parts) - kShownRules; hidden > 0) {
+    parts.resize(kShownRules);
+    parts.push_back(absl::StrCat("and ", hidden, " more"));
+  }
+  return absl::StrJoin(parts, ", ");
+}
 
 void PrintSummary(const v1::Profile& profile) {
   std::cout << profile.row_count() << " rows, " << profile.layout().columns_size() << " columns\n\n"
@@ -41,6 +60,12 @@ void PrintSummary(const v1::Profile& profile) {
   if (const int64_t hidden = profile.dependency_count() - (std::ssize(rows) - 1); hidden > 0) {
     std::cout << "... and " << hidden << " more, which --json lists\n";
   }
+  rows = {{"FACT", "EXCEPTIONS", "ENFORCED", "DETAIL"}};
+  for (const v1::Fact& fact : profile.facts()) {
+    rows.push_back({fact.name(), absl::StrCat(fact.exceptions()), fact.enforced() ? "yes" : "no",
+                    Detail(fact)});
+  }
+  if (rows.size() > 1) std::cout << "\n" << FormatTable(rows);
   std::cout << "\nGeneration order: " << Printable(absl::StrJoin(profile.order(), ", ")) << "\n";
 }
 
@@ -76,6 +101,7 @@ void PrintJson(const v1::Profile& profile, const std::vector<v1::Dependency>& de
   std::cout << "{\n  \"rows\": " << profile.row_count() << ",\n";
   PrintArray("columns", profile.layout().columns());
   PrintArray("dependencies", dependencies);
+  PrintArray("facts", profile.facts());
   PrintArray("order", profile.order());
   std::cout << "  \"complete\": " << (profile.complete() ? "true" : "false") << "\n}\n";
 }

@@ -9,20 +9,49 @@ namespace tabgen {
 namespace {
 
 double NumbersIn(const v1::Piece& span) {
-  return std::round((span.high() - span.low()) / span.step()) + 1;
+  return span.step() == 0 ? 1 : std::round((span.high() - span.low()) / span.step()) + 1;
 }
 
 }  // namespace
+
+double OnGrid(double number, double step) {
+  if (step == 0) return number;
+  if (step >= 1) return std::round(number / step) * step;
+  const double scale = std::round(1 / step);
+  return std::round(number * scale) / scale;
+}
 
 ColumnCodec::ColumnCodec(const v1::Column& column, const v1::ColumnCoding& coding)
     : column_(&column), coding_(&coding) {
   for (const v1::Piece& piece : coding.pieces()) {
     piece_edges_.push_back(piece_edges_.back() + static_cast<double>(piece.count()));
+    if (piece.has_low()) highs_.push_back(piece.high());
   }
   for (int32_t symbol = 0; symbol < symbol_count(); ++symbol) {
     symbol_of_piece_.resize(coding.symbol_ends(symbol), symbol);
     symbol_edges_.push_back(piece_edges_.at(coding.symbol_ends(symbol)));
   }
+}
+
+int32_t ColumnCodec::PieceOfText(std::string_view text) const {
+  const auto& pieces = coding_->pieces();
+  const auto found = std::ranges::find_if(
+      pieces, [&](const v1::Piece& piece) { return piece.has_text() && piece.text() == text; });
+  return static_cast<int32_t>(found - pieces.begin());
+}
+
+Stretch ColumnCodec::Between(double low, double high) const {
+  // Allows for the rounding of a quotient by a span's step.
+  const auto margin = [](double number) { return 1e-14 * std::abs(number) + 1e-300; };
+  return {PositionOf(low - margin(low)), PositionOf(high + margin(high))};
+}
+
+double ColumnCodec::PositionOf(double number) const {
+  const auto index = static_cast<int32_t>(std::ranges::lower_bound(highs_, number) - highs_.begin());
+  if (index == std::ssize(highs_) || number <= coding_->pieces(index).low()) return piece_edges_[index];
+  const v1::Piece& span = coding_->pieces(index);
+  const double below = std::min(std::ceil((number - span.low()) / span.step()), NumbersIn(span) - 1);
+  return piece_edges_[index] + OfPiece(index).length() * below / NumbersIn(span);
 }
 
 Cell ColumnCodec::At(int32_t symbol, double position) const {
@@ -36,7 +65,7 @@ Cell ColumnCodec::At(int32_t symbol, double position) const {
   const Stretch stretch = OfPiece(cell.piece);
   const double numbers = NumbersIn(piece);
   const double index = std::floor((position - stretch.begin) / stretch.length() * numbers);
-  cell.number += std::clamp(index, 0.0, numbers - 1) * piece.step();
+  cell.number = OnGrid(piece.low() + std::clamp(index, 0.0, numbers - 1) * piece.step(), piece.step());
   return cell;
 }
 

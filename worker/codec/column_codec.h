@@ -5,6 +5,7 @@
 #include <limits>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tabgen/v1/manifest.pb.h"
@@ -19,6 +20,10 @@ struct Cell {
   // NaN unless the cell is a number.
   double number = std::numeric_limits<double>::quiet_NaN();
 };
+
+// The multiple of `step`, a power of ten, that is nearest to `number`, as the very double that
+// parsing its digits would give. A step of 0 leaves the number as it is.
+double OnGrid(double number, double step);
 
 // Thread-safe.
 class ColumnCodec {
@@ -35,8 +40,15 @@ class ColumnCodec {
     return symbol == 0 ? 0 : coding_->symbol_ends(symbol - 1);
   }
 
+  // The piece that is exactly `text`, which there must be.
+  int32_t PieceOfText(std::string_view text) const;
+
   Stretch whole() const { return {0, piece_edges_.back()}; }
   Stretch OfPiece(int32_t piece) const { return {piece_edges_[piece], piece_edges_[piece + 1]}; }
+  // The numbers from `low` to `high`, both included. May be empty.
+  Stretch Between(double low, double high) const;
+  // The cells that are no numbers. May be empty.
+  Stretch labels() const { return {piece_edges_[highs_.size()], piece_edges_.back()}; }
   // Symbol i is the stretch from edge i to edge i + 1.
   std::span<const double> symbol_edges() const { return symbol_edges_; }
 
@@ -46,11 +58,16 @@ class ColumnCodec {
   void AppendText(Cell cell, std::string& out) const;
 
  private:
+  // Where the numbers that are at least `number` begin.
+  double PositionOf(double number) const;
+
   const v1::Column* column_;
   const v1::ColumnCoding* coding_;
   std::vector<double> piece_edges_ = {0};
   std::vector<double> symbol_edges_ = {0};
   std::vector<int32_t> symbol_of_piece_;
+  // The greatest number of each piece that has numbers.
+  std::vector<double> highs_;
 };
 
 }  // namespace tabgen

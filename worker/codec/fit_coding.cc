@@ -1,79 +1,114 @@
 #include "worker/codec/fit_coding.h"
 
 #include <algorithm>
-#include <optional>
-#include <tuple>
+#include <cmath>
+#include <map>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 
-#include "core/cell_format.h"
-#include "worker/codec/number_coding.h"
+#include "worker/codec/exceptions.h"
+#include "worker/codec/facts/region.h"
+#include "worker/codec/fit_column.h"
+#include "worker/profile/facts/find_facts.h"
+#include "worker/profile/formula.h"
 
 namespace tabgen {
 namespace {
 
-// Labels beyond these share one symbol, and are drawn from it by their frequencies. So do a large
-// vocabulary's rare labels, about which a model could only learn their own rows by heart.
-constexpr int64_t kMostLabelSymbols = 2048;
-constexpr int64_t kSmallVocabulary = 64;
-constexpr int64_t kRareLabelCount = 2;
+using Pieces = std::vector<std::vector<int32_t>>;
 
-// Returns the piece of each row.
-std::vector<int32_t> FitColumn(const TextColumn& cells, const v1::Column& column, bool keep_all,
-                               v1::ColumnCoding& coding) {
-  std::vector<int64_t> counts(cells.values.size());
-  for (const int32_t code : cells.codes) ++counts[code];
-  std::vector<std::pair<double, int32_t>> number_codes;
-  std::vector<int32_t> label_codes;
-  for (int32_t code = 0; code < std::ssize(cells.values); ++code) {
-    const auto number = IsNumeric(column) ? ParseNumber(cells.values[code], column) : std::nullopt;
-    if (number) {
-      number_codes.emplace_back(*number, code);
-    } else {
-      label_codes.push_back(code);
-    }
+// Sets the order, and lists the enforced dependencies and facts. Returns which columns are looked up.
+std::vector<bool> ListFacts(const v1::Profile& profile, v1::RowCoding& coding) {
+  absl::flat_hash_map<std::string_view, int32_t> index_of;
+  for (const v1::Column& column : profile.layout().columns()) {
+    index_of.emplace(column.name(), index_of.size());
   }
-
-  std::vector<int32_t> piece_of_code(cells.values.size());
-  std::ranges::sort(number_codes);
-  std::vector<SeenNumber> numbers;
-  numbers.reserve(number_codes.size());
-  for (const auto& [number, code] : number_codes) {
-    numbers.push_back({number, counts[code], cells.values[code]});
+  std::vector<int32_t> field_of(index_of.size());
+  for (const std::string& name : profile.order()) {
+    field_of[index_of.at(name)] = coding.order_size();
+    coding.add_order(index_of.at(name));
   }
-  const std::vector<int32_t> number_pieces = AddNumberCoding(numbers, keep_all, coding);
-  for (size_t i = 0; i < numbers.size(); ++i) piece_of_code[number_codes[i].second] = number_pieces[i];
+  const auto field = [&](int32_t column) { return field_of[column]; };
 
-  std::ranges::stable_sort(label_codes, std::greater(), [&](int32_t code) { return counts[code]; });
-  for (int64_t rank = 1; const int32_t code : label_codes) {
-    piece_of_code[code] = coding.pieces_size();
-    v1::Piece& piece = *coding.add_pieces();
-    piece.set_text(cells.values[code]);
-    piece.set_count(counts[code]);
-    const bool is_common = counts[code] > kRareLabelCount || std::ssize(label_codes) <= kSmallVocabulary;
-    if ((is_common && rank <= kMostLabelSymbols) || rank == std::ssize(label_codes)) {
-      coding.add_symbol_ends(coding.pieces_size());
-    }
-    ++rank;
+  std::vector<bool> looked_up(index_of.size());
+  for (const v1::Dependency& dependency : profile.dependencies()) {
+    if (!dependency.enforced()) continue;
+    v1::StoredFact& stored = *coding.add_facts();
+    stored.mutable_fact()->set_name(DependencyName(dependency));
+    for (const std::string& name : dependency.lhs()) stored.add_columns(index_of.at(name));
+    const int32_t rhs = index_of.at(dependency.rhs());
+    stored.add_columns(rhs);
+    std::ranges::sort(*stored.mutable_columns(), {}, field);
+    if (*stored.columns().rbegin() == rhs) looked_up[rhs] = true;
   }
-
-  std::vector<int32_t> pieces = cells.codes;
-  for (int32_t& piece : pieces) piece = piece_of_code[piece];
-  return pieces;
+  for (const v1::Fact& fact : profile.facts()) {
+    if (!fact.enforced()) continue;
+    v1::StoredFact& stored = *coding.add_facts();
+    *stored.mutable_fact() = fact;
+    for (const std::string& name : fact.columns()) stored.add_columns(index_of.at(name));
+    // A region is cut into strips along the coordinate that is drawn first.
+    if (fact.has_support()) std::ranges::sort(*stored.mutable_columns(), {}, field);
+  }
+  return looked_up;
 }
 
-void SetCombinations(const std::vector<std::vector<int32_t>>& pieces, v1::StoredFact& fact) {
+bool IsDependency(const v1::StoredFact& stored) {
+  return stored.fact().kind_case() == v1::Fact::KIND_NOT_SET;
+}
+
+std::vector<ColumnNeeds> NeedsOf(const v1::RowCoding& coding, std::span<const ColumnView> columns) {
+  std::vector<ColumnNeeds> needs(columns.size());
+  for (const v1::StoredFact& stored : coding.facts()) {
+    for (const int32_t column : stored.columns()) needs[column].keep_all |= IsDependency(stored);
+    for (const auto& rule : stored.fact().implication().rules()) {
+      needs[stored.columns(0)].kept_texts.insert(rule.condition());
+      needs[stored.columns(1)].kept_texts.insert(rule.consequence());
+    }
+    if (stored.fact().has_bands()) needs[stored.columns(1)].keep_all = true;
+    if (!stored.fact().has_formula()) continue;
+    const int terms = stored.columns_size() - 1;
+    const int32_t result = stored.columns(terms);
+    for (int64_t row = 0; row < columns[result].rows(); ++row) {
+      needs[result].computed.push_back(Evaluate(
+          stored.fact().formula(), terms, [&](int i) { return columns[stored.columns(i)].number(row); },
+          columns[result].column().number_format()));
+    }
+  }
+  return needs;
+}
+
+void SetCombinations(const Pieces& pieces, v1::StoredFact& stored) {
   absl::flat_hash_set<std::vector<int32_t>> seen;
   std::vector<int32_t> combination;
   for (size_t row = 0; row < pieces.front().size(); ++row) {
     combination.clear();
-    for (const int32_t column : fact.columns()) combination.push_back(pieces[column][row]);
+    for (const int32_t column : stored.columns()) combination.push_back(pieces[column][row]);
     if (seen.insert(combination).second) {
-      fact.mutable_combinations()->mutable_pieces()->Add(combination.begin(), combination.end());
+      stored.mutable_combinations()->Add(combination.begin(), combination.end());
     }
+  }
+}
+
+void SetRegions(std::span<const ColumnView> columns, const Pieces& pieces, v1::StoredFact& stored) {
+  const int count = stored.columns_size();
+  const ColumnView& x = columns[stored.columns(count - 2)];
+  const ColumnView& y = columns[stored.columns(count - 1)];
+  std::map<int32_t, std::vector<Point>> points_of_piece;
+  for (int64_t row = 0; row < x.rows(); ++row) {
+    if (std::isunordered(x.number(row), y.number(row))) continue;
+    const int32_t piece = count == 3 ? pieces[stored.columns(0)][row] : 0;
+    points_of_piece[piece].push_back({x.number(row), y.number(row)});
+  }
+  const auto spread = [](const ColumnView& column) {
+    const std::vector<int32_t>& codes = column.number_codes();
+    return column.NumberOfCode(codes[codes.size() * 3 / 4]) - column.NumberOfCode(codes[codes.size() / 4]);
+  };
+  for (auto& [piece, points] : points_of_piece) {
+    v1::Region& region = *stored.add_regions();
+    region = FitRegion(std::move(points), spread(x) / spread(y));
+    region.set_piece(piece);
   }
 }
 
@@ -81,40 +116,29 @@ void SetCombinations(const std::vector<std::vector<int32_t>>& pieces, v1::Stored
 
 FittedCoding FitCoding(const Table& table, const v1::Profile& profile) {
   FittedCoding fitted;
-  v1::RowCoding& coding = fitted.coding;
+  auto& [coding, pieces] = fitted;
   *coding.mutable_layout() = profile.layout();
-  absl::flat_hash_map<std::string_view, int32_t> index_of;
-  for (const TextColumn& column : table.columns) index_of.emplace(column.name, index_of.size());
-  std::vector<int32_t> position_of(table.columns.size());
-  for (const std::string& name : profile.order()) {
-    position_of[index_of.at(name)] = coding.order_size();
-    coding.add_order(index_of.at(name));
+  const std::vector<bool> looked_up = ListFacts(profile, coding);
+  std::vector<ColumnView> columns;
+  columns.reserve(table.columns.size());
+  for (int i = 0; i < std::ssize(table.columns); ++i) {
+    columns.emplace_back(table.columns[i], profile.layout().columns(i));
   }
 
-  std::vector<bool> in_dependency(table.columns.size());
-  std::vector<bool> determined(table.columns.size());
-  for (const v1::Dependency& dependency : profile.dependencies()) {
-    if (!dependency.enforced()) continue;
-    v1::StoredFact& fact = *coding.add_facts();
-    fact.set_description(absl::StrCat(absl::StrJoin(dependency.lhs(), ", "), " -> ", dependency.rhs()));
-    for (const std::string& name : dependency.lhs()) fact.add_columns(index_of.at(name));
-    const int32_t rhs = index_of.at(dependency.rhs());
-    fact.add_columns(rhs);
-    std::ranges::sort(*fact.mutable_columns(), {}, [&](int32_t i) { return position_of[i]; });
-    for (const int32_t column : fact.columns()) in_dependency[column] = true;
-    if (*fact.columns().rbegin() == rhs) determined[rhs] = true;
-  }
-
-  for (int32_t i = 0; i < std::ssize(table.columns); ++i) {
+  const std::vector<ColumnNeeds> needs = NeedsOf(coding, columns);
+  for (size_t i = 0; i < columns.size(); ++i) {
     v1::ColumnCoding& column = *coding.add_columns();
-    fitted.pieces.push_back(
-        FitColumn(table.columns[i], profile.layout().columns(i), in_dependency[i], column));
-    column.set_predicted(!determined[i] && column.symbol_ends_size() > 1);
+    pieces.push_back(FitColumn(columns[i], needs[i], column));
+    column.set_predicted(!looked_up[i] && column.symbol_ends_size() > 1);
   }
   if (std::ranges::none_of(coding.columns(), &v1::ColumnCoding::predicted)) {
     coding.mutable_columns(0)->set_predicted(true);
   }
-  for (v1::StoredFact& fact : *coding.mutable_facts()) SetCombinations(fitted.pieces, fact);
+  for (v1::StoredFact& stored : *coding.mutable_facts()) {
+    if (IsDependency(stored)) SetCombinations(pieces, stored);
+    if (stored.fact().has_support()) SetRegions(columns, pieces, stored);
+  }
+  AddExceptionColumns(columns, fitted);
   return fitted;
 }
 

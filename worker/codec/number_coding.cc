@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "worker/codec/column_codec.h"
+
 namespace tabgen {
 namespace {
 
@@ -47,22 +49,23 @@ void SetSpan(std::span<const SeenNumber> numbers, int64_t begin, int64_t end, v1
   const auto reach = [&](double gap) {
     return std::floor(0.499 * std::min(gap, spacing) / step) * step;
   };
-  span.set_low(low - reach(below));
-  span.set_high(high + reach(above));
+  span.set_low(OnGrid(low - reach(below), step));
+  span.set_high(OnGrid(high + reach(above), step));
   span.set_step(step);
 }
 
 std::vector<int32_t> AddPieces(std::span<const SeenNumber> numbers, int64_t rows, bool keep_all,
                                v1::ColumnCoding& coding) {
-  const auto is_kept = [&](int64_t i) { return keep_all || numbers[i].count >= kFrequentCount; };
+  const auto is_kept = [&](int64_t i) { return keep_all || numbers[i].keep || numbers[i].count >= kFrequentCount; };
   std::vector<int32_t> pieces;
   int64_t rows_below = 0;
   for (int64_t begin = 0, end = 0; begin < std::ssize(numbers); begin = end) {
     v1::Piece& piece = *coding.add_pieces();
     piece.set_count(numbers[end++].count);
     if (is_kept(begin)) {
-      piece.set_text(numbers[begin].text);
+      if (!numbers[begin].text.empty()) piece.set_text(numbers[begin].text);
       piece.set_low(numbers[begin].number);
+      piece.set_high(numbers[begin].number);
     } else {
       // Spans are short in the tails, where numbers thin out too fast to be drawn evenly.
       const int64_t span_rows = std::clamp<int64_t>(std::min(rows_below, rows - rows_below) / 8, 2,
@@ -105,13 +108,12 @@ void AddSymbols(int64_t rows, v1::ColumnCoding& coding) {
 
 }  // namespace
 
-std::vector<int32_t> AddNumberCoding(std::span<const SeenNumber> numbers, bool keep_all,
-                                     v1::ColumnCoding& coding) {
+std::vector<int32_t> AddNumberCoding(std::span<const SeenNumber> numbers, v1::ColumnCoding& coding) {
   if (numbers.empty()) return {};
   int64_t rows = 0;
   for (const SeenNumber& seen : numbers) rows += seen.count;
   std::vector<int32_t> pieces =
-      AddPieces(numbers, rows, keep_all || HasShownItsValues(numbers, rows), coding);
+      AddPieces(numbers, rows, HasShownItsValues(numbers, rows), coding);
   AddSymbols(rows, coding);
   return pieces;
 }

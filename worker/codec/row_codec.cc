@@ -7,8 +7,10 @@ namespace tabgen {
 
 RowCodec::RowCodec(v1::RowCoding coding)
     : coding_(std::move(coding)), facts_of_field_(coding_.order_size()) {
-  for (int32_t i = 0; i < coding_.columns_size(); ++i) {
-    columns_.emplace_back(coding_.layout().columns(i), coding_.columns(i));
+  for (const auto* columns : {&coding_.layout().columns(), &coding_.hidden_columns()}) {
+    for (const v1::Column& column : *columns) {
+      columns_.emplace_back(column, coding_.columns(static_cast<int>(columns_.size())));
+    }
   }
   std::vector<int32_t> field_of(columns_.size());
   int32_t slots = 0;
@@ -25,7 +27,7 @@ RowCodec::RowCodec(v1::RowCoding coding)
       facts_of_field_[field].push_back(static_cast<int32_t>(facts_.size()));
       first_related_field_[field] = std::min(first_related_field_[field], first_field);
     }
-    facts_.push_back(MakeFact(fact, columns_));
+    facts_.push_back(MakeFact({fact, columns_, field_of}));
   }
 }
 
@@ -34,12 +36,20 @@ std::optional<DeadEnd> RowCodec::FindAllowed(int32_t field, std::span<const Cell
   const int32_t column = fields_[field].column;
   allowed.Reset(columns_[column].whole());
   for (const int32_t fact : facts_of_field_[field]) {
+    const v1::StoredFact& stored = coding_.facts(fact);
+    if (stored.has_exception_column() && row[stored.exception_column()].piece == 1) continue;
     facts_[fact]->Restrict(column, row, allowed);
     if (allowed.stretches().empty()) {
-      return DeadEnd{coding_.facts(fact).description(), first_related_field_[field]};
+      return DeadEnd{stored.fact().name(), first_related_field_[field]};
     }
   }
   return std::nullopt;
+}
+
+void RowCodec::SetCell(int32_t field, Cell drawn, std::span<Cell> row) const {
+  const int32_t column = fields_[field].column;
+  for (const int32_t fact : facts_of_field_[field]) facts_[fact]->Complete(column, row, drawn);
+  row[column] = drawn;
 }
 
 }  // namespace tabgen

@@ -10,7 +10,7 @@
 
 #include "tabgen/v1/manifest.pb.h"
 #include "worker/codec/column_codec.h"
-#include "worker/codec/fact.h"
+#include "worker/codec/facts/fact.h"
 #include "worker/codec/stretch.h"
 
 namespace tabgen {
@@ -41,15 +41,20 @@ class RowCodec {
   RowCodec& operator=(const RowCodec&) = delete;
 
   const v1::RowCoding& coding() const { return coding_; }
-  // In the file's order.
+  // In the file's order, and then the hidden ones.
   const std::vector<ColumnCodec>& columns() const { return columns_; }
   // In generation order.
   const std::vector<Field>& fields() const { return fields_; }
+
+  const Fact& fact(int index) const { return *facts_[index]; }
 
   // Sets `allowed` to what `field` may hold after the earlier fields of `row`, which has a cell
   // for each column. Returns the reason if that is nothing.
   std::optional<DeadEnd> FindAllowed(int32_t field, std::span<const Cell> row,
                                      Allowed& allowed) const;
+
+  // Stores what was drawn for `field` in `row`.
+  void SetCell(int32_t field, Cell drawn, std::span<Cell> row) const;
 
  private:
   v1::RowCoding coding_;

@@ -1,8 +1,27 @@
 #include "worker/codec/stretch.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tabgen {
+
+Stretches Merge(Stretches stretches) {
+  std::ranges::sort(stretches, {}, &Stretch::begin);
+  Stretches merged;
+  for (const Stretch stretch : stretches) {
+    if (merged.empty() || stretch.begin > merged.back().end) {
+      merged.push_back(stretch);
+    } else {
+      merged.back().end = std::max(merged.back().end, stretch.end);
+    }
+  }
+  return merged;
+}
+
+Stretches Unite(Stretches stretches) {
+  std::erase_if(stretches, [](Stretch stretch) { return stretch.length() <= 0; });
+  return Merge(std::move(stretches));
+}
 
 void Allowed::Intersect(std::span<const Stretch> others) {
   scratch_.clear();

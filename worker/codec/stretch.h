@@ -18,10 +18,17 @@ struct Stretch {
   double end = 0;
 };
 
+using Stretches = std::vector<Stretch>;
+
+// Sorts stretches, and joins those that overlap or touch.
+Stretches Merge(Stretches stretches);
+// The same, without the empty ones.
+Stretches Unite(Stretches stretches);
+
 // The values that a cell may still take.
 class Allowed {
  public:
-  // Allows `whole` and nothing else.
+  // Allows `whole`, which is not empty, and nothing else.
   void Reset(Stretch whole) { stretches_.assign(1, whole); }
 
   // Keeps only what also lies in `others`, which are sorted and do not overlap.
@@ -31,8 +38,8 @@ class Allowed {
   std::span<const Stretch> stretches() const { return stretches_; }
 
  private:
-  std::vector<Stretch> stretches_;
-  std::vector<Stretch> scratch_;
+  Stretches stretches_;
+  Stretches scratch_;
 };
 
 }  // namespace tabgen

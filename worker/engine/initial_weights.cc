@@ -85,7 +85,7 @@ absl::StatusOr<TensorMap> InitialWeights(const Architecture& architecture,
   ASSIGN_OR_RETURN(TensorMap weights, from_scratch
                                           ? FromScratch(architecture, options, copula, generator)
                                           : FromPretrained(architecture, options, copula, generator));
-  weights[kScoreEmbeddings] = at::randn(weights.at(kSlotEmbeddings).sizes(), generator).mul_(0.05).requires_grad_();
+  weights[kScoreEmbeddings] = at::randn(weights.at(kSlotEmbeddings).sizes(), generator).mul_(0.03).requires_grad_();
   for (auto& [name, tensor] : weights) {
     tensor = tensor.detach().to(DeviceOf(compute)).requires_grad_(tensor.requires_grad());
   }

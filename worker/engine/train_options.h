@@ -18,7 +18,7 @@ struct NetworkOptions {
   // A safetensors checkpoint to adapt with LoRA. If empty, a new backbone is trained in full.
   std::filesystem::path pretrained;
   // Rank of the LoRA matrices, which every linear layer gets.
-  int64_t lora_rank = 16;
+  int64_t lora_rank = 8;
   // At least one.
   std::vector<Slot> slots;
 };
@@ -26,7 +26,7 @@ struct NetworkOptions {
 struct TrainOptions {
   // Decides the initial weights and the order of the rows.
   uint64_t seed = 0;
-  // The learning rate falls to zero over this many steps or this time, whichever ends first.
+  // Training takes at most this many steps, and this long.
   int64_t steps = 0;
   absl::Duration max_time = absl::InfiniteDuration();
   int64_t batch_rows = 0;
@@ -38,8 +38,8 @@ struct TrainOptions {
   double weight_decay = 0;
   // Steps between validations.
   int64_t validate_every = 0;
-  // Training ends after this many validations in a row that are no better than the best.
-  int64_t patience = 3;
+  // A validation that gains less than this, in nats a row, counts as levelling off.
+  double least_gain = 0;
 };
 
 }  // namespace tabgen

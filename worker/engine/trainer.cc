@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 #include <random>
 
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 #include "nlohmann/json.hpp"
 
 #include "core/status_macros.h"
@@ -19,23 +19,20 @@
 namespace tabgen {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SlotLosses, step, training, validation)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schedule, steps, seconds, stalls, cooling_since)
 
 namespace {
 
-const double kWarmUpShare = 0.05;
 // Validation keeps no activations, so its batches can be larger and share more prefixes.
 constexpr int64_t kValidationBatchFactor = 4;
 
 // The part of a trainer's state that is not in tensors.
 struct Counters {
-  int64_t steps = 0;
+  Schedule schedule;
   int64_t steps_since_validation = 0;
-  int64_t validations_since_best = 0;
-  double seconds = 0;
   SlotLosses best;
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counters, steps, steps_since_validation, validations_since_best,
-                                   seconds, best)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counters, schedule, steps_since_validation, best)
 
 double Sum(const std::vector<double>& values) { return std::reduce(values.begin(), values.end()); }
 
@@ -90,28 +87,22 @@ class NetworkTrainer final : public Trainer {
 
   absl::StatusOr<std::optional<SlotLosses>> Step() override {
     const absl::Time start = absl::Now();
-    const Batch batch(training_, shuffle_.RowsOf(counters_.steps), network_.slot_count());
+    Schedule& schedule = counters_.schedule;
+    const Batch batch(training_, shuffle_.RowsOf(schedule.steps), network_.slot_count());
     const at::Tensor losses = network_.SlotLosses(batch) / options_.batch_rows;
     losses.sum().backward();
-    const double rate_share = RateShare();
-    optimizer_.Step(++counters_.steps, rate_share);
+    optimizer_.Step(schedule.steps + 1, schedule.RateShare(options_));
+    ++schedule.steps;
 
     loss_sums_ += losses.detach();
-    recent_loss_.lerp_(losses.detach().sum(), counters_.steps == 1 ? 1.0 : 0.1);
-    counters_.seconds += absl::ToDoubleSeconds(absl::Now() - start);
+    recent_loss_.lerp_(losses.detach().sum(), schedule.steps == 1 ? 1.0 : 0.1);
+    schedule.seconds += absl::ToDoubleSeconds(absl::Now() - start);
     if (++counters_.steps_since_validation < options_.validate_every && !end()) return std::nullopt;
     return Validate();
   }
 
-  std::optional<TrainingEnd> end() const override {
-    if (counters_.steps >= options_.steps) return TrainingEnd::kSteps;
-    if (counters_.validations_since_best >= options_.patience) return TrainingEnd::kConverged;
-    if (counters_.steps > 0 && elapsed() >= options_.max_time) return TrainingEnd::kTime;
-    return std::nullopt;
-  }
-
-  int64_t steps_taken() const override { return counters_.steps; }
-  absl::Duration elapsed() const override { return absl::Seconds(counters_.seconds); }
+  std::optional<TrainingEnd> end() const override { return counters_.schedule.End(options_); }
+  const Schedule& schedule() const override { return counters_.schedule; }
   double RecentLoss() const override { return recent_loss_.item<double>(); }
   const SlotLosses& best() const override { return counters_.best; }
 
@@ -145,14 +136,6 @@ class NetworkTrainer final : public Trainer {
   }
 
  private:
-  // A linear warm-up, then a linear fall to zero.
-  double RateShare() const {
-    const double done =
-        std::max((static_cast<double>(counters_.steps) + 0.5) / static_cast<double>(options_.steps),
-                 absl::FDivDuration(elapsed(), options_.max_time));
-    return std::min(done / kWarmUpShare, (1 - done) / (1 - kWarmUpShare));
-  }
-
   // Calls `use` while the network has the given flat weights.
   template <typename Use>
   std::invoke_result_t<Use> With(const at::Tensor& weights, Use use) {
@@ -179,23 +162,22 @@ class NetworkTrainer final : public Trainer {
   absl::StatusOr<std::optional<SlotLosses>> Validate() {
     const absl::Time start = absl::Now();
     const SlotLosses losses = {
-        .step = counters_.steps,
+        .step = counters_.schedule.steps,
         .training = ToVector(loss_sums_ / counters_.steps_since_validation),
         .validation = With(optimizer_.average(), [&] { return ValidationLosses(); })};
     loss_sums_.zero_();
     counters_.steps_since_validation = 0;
-    counters_.seconds += absl::ToDoubleSeconds(absl::Now() - start);
+    counters_.schedule.seconds += absl::ToDoubleSeconds(absl::Now() - start);
 
     const bool is_first = counters_.best.step == 0;
     if (is_first && !std::isfinite(Sum(losses.validation))) {
       return absl::InvalidArgumentError("training diverged; use a lower learning rate");
     }
-    if (is_first || Sum(losses.validation) < Sum(counters_.best.validation)) {
+    const double gain = is_first ? INFINITY : Sum(counters_.best.validation) - Sum(losses.validation);
+    counters_.schedule.RecordValidation(gain, options_);
+    if (gain > 0) {
       counters_.best = losses;
-      counters_.validations_since_best = 0;
       best_weights_.copy_(optimizer_.average());
-    } else {
-      ++counters_.validations_since_best;
     }
     return losses;
   }

@@ -10,9 +10,9 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "absl/time/time.h"
 
 #include "worker/engine/compute.h"
+#include "worker/engine/schedule.h"
 #include "worker/engine/sequences.h"
 #include "worker/engine/train_options.h"
 
@@ -25,8 +25,6 @@ struct SlotLosses {
   std::vector<double> training;
   std::vector<double> validation;
 };
-
-enum class TrainingEnd { kSteps, kConverged, kTime };
 
 // Not thread-safe.
 class Trainer {
@@ -47,9 +45,8 @@ class Trainer {
   // Set once there are no more steps to take.
   virtual std::optional<TrainingEnd> end() const = 0;
 
-  virtual int64_t steps_taken() const = 0;
-  // Time spent in steps, including those before a checkpoint.
-  virtual absl::Duration elapsed() const = 0;
+  // The steps taken and the time spent in them, including those before a checkpoint.
+  virtual const Schedule& schedule() const = 0;
   // The training loss of the latest steps, in nats a row. Waits for the device.
   virtual double RecentLoss() const = 0;
   // The best validation so far.

@@ -35,7 +35,6 @@ absl::StatusOr<BaseModel> PrepareBaseModel(const Recipe& recipe, const v1::Train
   ASSIGN_OR_RETURN(const Tokenizer tokenizer, Tokenizer::Load(files.folder / "tokenizer.json"));
   base.network.pretrained = files.folder / "model.safetensors";
   base.network.slots = DescribeSlots(codec, &tokenizer);
-  base.network.lora_rank = 16;
   if (spec.lora_rank() > 0) base.network.lora_rank = spec.lora_rank();
   return base;
 }

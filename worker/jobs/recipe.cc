@@ -13,7 +13,11 @@ namespace tabgen {
 namespace {
 
 constexpr int kMostLoraRank = 256;
-const int64_t kValidations = 16;
+const int64_t kMostValidations = 24;
+// Training rows for each validation row, which holds validation to a tenth of the time.
+constexpr int64_t kTrainingPerValidation = 4;
+// In nats for each slot.
+const double kLeastGain = 0.0005;
 
 // The steps in `epochs` passes, but no more than `work` multiplications in their forward passes.
 int64_t StepsFor(double epochs, double work, TableSize table, const BackboneShape& backbone,
@@ -37,7 +41,7 @@ TrainOptions LoraDefaults(TableSize table, const BackboneShape& backbone, Comput
           .batch_rows = batch_rows,
           .learning_rate = 0.002,
           .embedding_rate_factor = 2,
-          .head_rate_factor = 0.25,
+          .head_rate_factor = 0.05,
           .weight_decay = 0.1};
 }
 
@@ -47,7 +51,7 @@ std::string FastBackbone(TableSize table) {
 
 TrainOptions FastDefaults(TableSize table, const BackboneShape& backbone, Compute /*compute*/) {
   const int64_t batch_rows = BatchRows(table, 2, 16384);
-  return {.steps = StepsFor(20, 4e12, table, backbone, batch_rows),
+  return {.steps = StepsFor(30, 4e12, table, backbone, batch_rows),
           .batch_rows = batch_rows,
           .learning_rate = 0.008,
           .embedding_rate_factor = 1,
@@ -93,7 +97,9 @@ TrainOptions PlanTraining(const Recipe& recipe, const v1::TrainSpec& spec, Table
     options.batch_rows = std::min<int64_t>(spec.batch_rows(), table.training_rows);
   }
   options.steps = (rows + options.batch_rows - 1) / options.batch_rows;
-  options.validate_every = (options.steps + kValidations - 1) / kValidations;
+  options.validate_every = 
+      1 + std::max(options.steps / kMostValidations, kTrainingPerValidation * table.validation_rows / options.batch_rows);
+  options.least_gain = kLeastGain * static_cast<double>(table.slots);
   options.seed = spec.seed();
   if (spec.learning_rate() > 0) options.learning_rate = spec.learning_rate();
   const absl::Duration max_time =

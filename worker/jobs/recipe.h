@@ -17,6 +17,7 @@ namespace tabgen {
 // All that a recipe may know of a table.
 struct TableSize {
   int64_t training_rows = 0;
+  int64_t validation_rows = 0;
   int64_t slots = 0;
 };
 

@@ -62,7 +62,7 @@ absl::StatusOr<v1::TaskSuccess> RunTrainJob(const v1::TrainTask& task,
   const Sequences training = EncodeRows(codec, pieces, split.training);
   const Sequences validation = EncodeRows(codec, pieces, split.validation);
 
-  const TableSize size = {.training_rows = training.size(), .slots = std::ssize(slot_names)};
+  const TableSize size = {training.size(), validation.size(), std::ssize(slot_names)};
   ASSIGN_OR_RETURN(const BaseModel base, PrepareBaseModel(recipe, spec, codec, size, context));
   const TrainOptions options = PlanTraining(recipe, spec, size, base.shape, compute);
   ASSIGN_OR_RETURN(auto trainer,

@@ -31,7 +31,7 @@ Slot DescribeSlot(const ColumnCodec& codec, const Tokenizer* tokenizer) {
     std::string text;
     codec.AppendText(middle, text);
     slot.symbols.push_back({.count = static_cast<int64_t>(stretch.length()),
-                            .is_span = !piece.has_text() || codec.OfPiece(middle.piece) != stretch,
+                            .is_span = piece.high() > piece.low() || codec.OfPiece(middle.piece) != stretch,
                             .tokens = Tokens(tokenizer, text)});
     if (piece.has_low()) ++slot.ordered_symbols;
   }

@@ -1,7 +1,5 @@
 #include "worker/jobs/training_loop.h"
 
-#include <algorithm>
-
 #include "absl/time/clock.h"
 #include "google/protobuf/util/time_util.h"
 #include "spdlog/spdlog.h"
@@ -45,19 +43,18 @@ v1::StopReason ToProto(TrainingEnd end) {
   return v1::STOP_REASON_UNSPECIFIED;
 }
 
-double RowsPerSecond(const Trainer& trainer, const TrainOptions& options) {
-  return static_cast<double>(trainer.steps_taken() * options.batch_rows) /
-         absl::ToDoubleSeconds(trainer.elapsed());
+double RowsPerSecond(const Schedule& schedule, const TrainOptions& options) {
+  return static_cast<double>(schedule.steps * options.batch_rows) / schedule.seconds;
 }
 
 void UpdateProgress(const Trainer& trainer, const TrainOptions& options, v1::Progress& progress) {
-  const int64_t steps = trainer.steps_taken();
-  const absl::Duration left = std::min(trainer.elapsed() / steps * (options.steps - steps),
-                                       options.max_time - trainer.elapsed());
-  progress.set_done(steps);
+  const Schedule& schedule = trainer.schedule();
+  progress.set_done(schedule.steps);
+  progress.set_total(schedule.PlannedSteps(options));
   progress.set_loss(trainer.RecentLoss());
-  progress.set_rows_per_second(RowsPerSecond(trainer, options));
-  *progress.mutable_time_left() = ToProto(std::max(left, absl::ZeroDuration()));
+  progress.set_rows_per_second(RowsPerSecond(schedule, options));
+  *progress.mutable_time_left() =
+      ToProto(absl::Seconds(schedule.seconds) / schedule.steps * (progress.total() - schedule.steps));
 }
 
 absl::Status Resume(Trainer& trainer, TaskContext& context) {
@@ -66,7 +63,7 @@ absl::Status Resume(Trainer& trainer, TaskContext& context) {
   RETURN_IF_ERROR(checkpoint.status());
   // A checkpoint only saves time, so one that is unusable does not fail the job.
   if (const absl::Status restored = trainer.Restore(*checkpoint); restored.ok()) {
-    spdlog::info("resumed from the checkpoint of step {}", trainer.steps_taken());
+    spdlog::info("resumed from the checkpoint of step {}", trainer.schedule().steps);
   } else {
     spdlog::warn("training starts over: {}", restored.message());
   }
@@ -82,7 +79,6 @@ absl::StatusOr<v1::TrainingReport> RunTrainer(Trainer& trainer, const TrainOptio
   RETURN_IF_ERROR(Resume(trainer, context));
   v1::Progress progress;
   progress.set_phase(v1::PHASE_TRAINING);
-  progress.set_total(options.steps);
   progress.set_compute(settings.compute.Name());
   absl::Time next_progress = absl::InfinitePast();
   absl::Time next_checkpoint = absl::Now() + settings.checkpoint_every;
@@ -107,9 +103,9 @@ absl::StatusOr<v1::TrainingReport> RunTrainer(Trainer& trainer, const TrainOptio
   }
 
   v1::TrainingReport report;
-  report.set_steps(trainer.steps_taken());
-  *report.mutable_duration() = ToProto(trainer.elapsed());
-  report.set_rows_per_second(RowsPerSecond(trainer, options));
+  report.set_steps(trainer.schedule().steps);
+  *report.mutable_duration() = ToProto(absl::Seconds(trainer.schedule().seconds));
+  report.set_rows_per_second(RowsPerSecond(trainer.schedule(), options));
   report.set_stop_reason(ToProto(*trainer.end()));
   *report.mutable_best() = ToProto(trainer.best(), slot_names);
   report.set_compute(progress.compute());

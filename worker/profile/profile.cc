@@ -9,6 +9,7 @@
 #include "core/status_macros.h"
 #include "worker/profile/column_order.h"
 #include "worker/profile/column_types.h"
+#include "worker/profile/facts/find_facts.h"
 #include "worker/profile/fd/cover.h"
 #include "worker/profile/fd/dependency.h"
 #include "worker/profile/fd/discovery.h"
@@ -90,6 +91,7 @@ absl::StatusOr<v1::Profile> ProfileTable(const Table& table, const v1::TableSpec
       profile.add_order(table.columns[i].name);
     }
   }
+  RETURN_IF_ERROR(AddFacts(table, spec, meter, profile));
   return profile;
 }
 

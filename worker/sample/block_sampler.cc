@@ -30,7 +30,8 @@ BlockSampler::BlockSampler(const RowCodec& codec, const Draws& draws,
 absl::Status BlockSampler::Sample(int64_t first_row, int64_t count, const Calibrator& calibrator) {
   decoder_->Reset();
   first_row_ = first_row;
-  states_.assign(count, RowState{});
+  states_.resize(count);
+  for (RowState& state : states_) state = {.allowed = std::move(state.allowed)};  // Keeps its memory.
   cells_.resize(count * width_);
   prefixes_.resize(count * width_);
 
@@ -83,7 +84,7 @@ void BlockSampler::Draw(int64_t index, const Prediction* prediction) {
                     calibrations_[column]);
   const Cell cell =
       distribution_.Quantile(draws_.Uniform(first_row_ + index, state.field, state.redraws));
-  cells_[index * width_ + column] = cell;
+  codec_.SetCell(state.field, cell, std::span(cells_).subspan(index * width_, width_));
   if (prediction != nullptr) state.prefix = {prediction->node, codec.SymbolOf(cell.piece)};
   ++state.field;
 }

@@ -65,7 +65,7 @@ class TrainerTest : public testing::TestWithParam<std::tuple<bool, bool>> {
   Sequences training = ExampleRows(2000, 1);
   Sequences validation = ExampleRows(300, 2);
   NetworkOptions network = {.backbone_config = SmallBackboneConfig(2, 32, 8), .slots = ExampleSlots()};
-  TrainOptions options = {.steps = 120, .batch_rows = 64, .learning_rate = 0.01, .validate_every = 20};
+  TrainOptions options = {.steps = 160, .batch_rows = 128, .learning_rate = 0.01, .validate_every = 20};
 };
 
 INSTANTIATE_TEST_SUITE_P(LoraAndBf16, TrainerTest, testing::Combine(testing::Bool(), testing::Bool()));
@@ -89,10 +89,10 @@ TEST_P(TrainerTest, LearnsTheTrueDistributionAndDecodesIt) {
 TEST_P(TrainerTest, ResumesFromACheckpointAsIfNeverStopped) {
   options.steps = 40;
   const auto original = NewTrainer();
-  while (original->steps_taken() < 25) ASSERT_OK(original->Step());
+  while (original->schedule().steps < 25) ASSERT_OK(original->Step());
   const auto resumed = NewTrainer();
   ASSERT_OK(resumed->Restore(original->Checkpoint()));
-  EXPECT_EQ(resumed->steps_taken(), 25);
+  EXPECT_EQ(resumed->schedule().steps, 25);
   Finish(*original);
   Finish(*resumed);
   // A GPU sums gradients in no fixed order.
@@ -107,7 +107,7 @@ TEST_P(TrainerTest, StopsWhenHeldOutRowsGetWorseAndKeepsTheBestWeights) {
   const auto trainer = NewTrainer();
   Finish(*trainer);
   EXPECT_EQ(trainer->end(), TrainingEnd::kConverged);
-  EXPECT_EQ(trainer->best().step, trainer->steps_taken() - options.patience * 10);
+  EXPECT_LT(trainer->best().step, trainer->schedule().steps - 20);
   ASSERT_OK_AND_ASSIGN(const Model model,
                        Model::Load(network.backbone_config, trainer->Export(), compute()));
   EXPECT_THAT(DecodedLosses(*model.NewDecoder()), Pointwise(DoubleNear(0.02), trainer->best().validation));

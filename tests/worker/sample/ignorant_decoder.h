@@ -44,9 +44,9 @@ inline absl::StatusOr<std::vector<TextRow>> SampleIgnorantly(const v1::RowCoding
   const Draws draws(/*seed=*/1, std::ssize(codec.fields()));
   BlockSampler sampler(codec, draws, std::make_unique<IgnorantDecoder>(codec));
   RETURN_IF_ERROR(sampler.Sample(0, count));
-  std::vector<TextRow> rows(count, TextRow(codec.columns().size()));
+  std::vector<TextRow> rows(count, TextRow(coding.layout().columns_size()));
   for (int64_t row = 0; row < count; ++row) {
-    for (size_t i = 0; i < codec.columns().size(); ++i) {
+    for (size_t i = 0; i < rows[row].size(); ++i) {
       codec.columns()[i].AppendText(sampler.row(row)[i], rows[row][i]);
     }
   }

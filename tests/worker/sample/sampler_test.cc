@@ -93,9 +93,9 @@ TEST(BlockSamplerTest, NamesAFactThatCannotBeKept) {
   v1::RowCoding coding = CodeTable("a,b\nx,p\nx,q\ny,p\ny,q\n").coding;
   for (const int32_t other : {0, 1}) {
     v1::StoredFact& fact = *coding.add_facts();
-    fact.set_description(other == 0 ? "equal" : "unequal");
+    fact.mutable_fact()->set_name(other == 0 ? "equal" : "unequal");
     *fact.mutable_columns() = coding.order();
-    for (const int32_t piece : {0, other, 1, 1 - other}) fact.mutable_combinations()->add_pieces(piece);
+    for (const int32_t piece : {0, other, 1, 1 - other}) fact.add_combinations(piece);
   }
   EXPECT_THAT(SampleIgnorantly(coding, 5), FailsWith(absl::StatusCode::kFailedPrecondition, "\"unequal\""));
 }

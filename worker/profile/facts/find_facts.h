@@ -1,0 +1,24 @@
+// Finds the rules, other than functional dependencies, that a table's rows keep.
+#pragma once
+
+#include <string>
+
+#include "absl/status/status.h"
+
+#include "core/table.h"
+#include "tabgen/v1/profile.pb.h"
+#include "tabgen/v1/spec.pb.h"
+#include "worker/profile/work_meter.h"
+
+namespace tabgen {
+
+// Adds facts to a profile that has its layout, dependencies and order. They are ones that can all
+// be kept together, in that order, which changes to suit them unless the spec asks for the file's.
+// Then turns off the facts and dependencies that the spec names.
+absl::Status AddFacts(const Table& table, const v1::TableSpec& spec, WorkMeter& meter,
+                      v1::Profile& profile);
+
+// Such as `a, b -> c`.
+std::string DependencyName(const v1::Dependency& dependency);
+
+}  // namespace tabgen

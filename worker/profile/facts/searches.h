@@ -1,0 +1,30 @@
+// One search for each kind of fact. A new kind is a file here, and a line in find_facts.cc.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tabgen/v1/fact.pb.h"
+#include "worker/profile/column_view.h"
+#include "worker/profile/work_meter.h"
+
+namespace tabgen {
+
+using Columns = std::span<const ColumnView* const>;
+
+// Each returns the facts that chance does not explain, the best first. Each stops looking when the
+// meter reaches `limit`.
+std::vector<v1::Fact> FindFormulas(Columns columns, WorkMeter& meter, int64_t limit);
+std::vector<v1::Fact> FindSupports(Columns columns, WorkMeter& meter, int64_t limit);
+std::vector<v1::Fact> FindBands(Columns columns, WorkMeter& meter, int64_t limit);
+std::vector<v1::Fact> FindInequalities(Columns columns, WorkMeter& meter, int64_t limit);
+std::vector<v1::Fact> FindImplications(Columns columns, WorkMeter& meter, int64_t limit);
+
+v1::Fact NewFact(std::string name, Columns columns);
+
+// The evidence, in nats, that sets a fact apart from the luckiest of `candidates` tries.
+double RequiredEvidence(double candidates);
+
+}  // namespace tabgen
