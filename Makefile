@@ -3,6 +3,7 @@
 #   make            build the programs into build/bin
 #   make demo       start a server and turn a generated table into synthetic rows
 #   make test       run all tests
+#   make bench      measure tabgen beside its peers: TABLES=DIR [BENCH_ARGS=--help]
 #   make lint       run clang-format, clang-tidy, buf, ruff and mypy
 #   make format     rewrite the sources in the project's style
 
@@ -15,7 +16,7 @@ CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 
 export PATH := $(ENV)/bin:$(PATH)
 
-.PHONY: programs all demo test lint format clean
+.PHONY: programs all demo test bench lint format clean
 .DELETE_ON_ERROR:
 
 programs: $(BUILD)/build.ninja
@@ -29,6 +30,10 @@ demo: programs
 
 test: all
 	@ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
+
+bench: programs
+	$(if $(TABLES),,$(error give TABLES=DIR, a folder with a NAME/train.csv for each table))
+	@bench/run.sh "$(TABLES)" --build $(BUILD) $(BENCH_ARGS)
 
 lint: all
 	@tools/lint.sh $(BUILD) $(JOBS)

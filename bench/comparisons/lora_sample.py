@@ -1,0 +1,30 @@
+"""Rows/s of `sample --out x.csv` from a warm `lora` model, against the better of fp32 and bf16 for
+Transformers' `generate`: batches of 100, a KV cache, and as many new tokens as the mean row has.
+Every row that Transformers generates counts, as if it could be parsed.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from bench.lora_contest import contest
+from bench.report import Row
+from bench.trial import Speed, Trial
+
+WARM_UP_ROWS = 100
+
+
+def measure_tabgen(trial: Trial, precision: str) -> Speed:
+    """Asks for more and more rows, until a sample takes at least half of --seconds."""
+    sample = ("sample", trial.lora_model(precision), "--out", trial.scratch / "lora.csv", "--rows")
+    rows, wanted = WARM_UP_ROWS, trial.options.seconds
+    with trial.serve(precision) as server:
+        server.client(*sample, rows)
+        while (cost := server.cost(*sample, rows))["seconds"] < wanted / 2:
+            rows = round(rows * wanted / cost["seconds"])
+    return Speed(
+        compute=server.compute, rows_per_second=rows / cost["seconds"], peak_mib=cost["peak_mib"]
+    )
+
+
+def run(trial: Trial) -> Iterator[Row]:
+    return contest(trial, "sample", partial(measure_tabgen, trial))
