@@ -70,6 +70,7 @@ absl::StatusOr<std::vector<Part>> ListParts(sql::Transaction& txn, const Slot& s
                              " WHERE tenant = $1 AND owner = $2 AND role = $3 ORDER BY first_unit",
                              {slot.owner.tenant, slot.owner.name, std::string(slot.role)}));
   std::vector<Part> parts;
+  parts.reserve(rows.size());
   for (const sql::Row& row : rows) parts.push_back(ToPart(row));
   return parts;
 }

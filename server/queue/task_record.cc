@@ -47,6 +47,7 @@ absl::StatusOr<std::vector<TaskRecord>> FindTasks(sql::Transaction& txn, std::st
       const auto rows,
       txn.Query(absl::StrCat("SELECT ", kColumns, " FROM tasks WHERE ", condition), parameters));
   std::vector<TaskRecord> tasks;
+  tasks.reserve(rows.size());
   for (const sql::Row& row : rows) tasks.push_back(ToTask(row));
   return tasks;
 }

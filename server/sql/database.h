@@ -106,7 +106,7 @@ class Database {
       return Transact(access, body);
     } else {
       Result result;
-      const absl::Status status = Transact(access, [&](Transaction& txn) {
+      absl::Status status = Transact(access, [&](Transaction& txn) {
         result = body(txn);
         return result.status();
       });
