@@ -4,9 +4,6 @@
 function(tabgen_sources variable folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${TABGEN_ROOT}/${folder}/*.cc")
   list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
-  if(NOT sources) # TEMPORARY
-    set(sources /tmp/empty.cc)
-  endif()
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
@@ -45,4 +42,13 @@ function(tabgen_test target folder)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/test")
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        WORKING_DIRECTORY "${TABGEN_ROOT}" PROPERTIES TIMEOUT 300)
+endfunction()
+
+# tabgen_benchmark(<target> <folder under bench/> <dependency>...)
+function(tabgen_benchmark target folder)
+  tabgen_sources(sources bench/${folder})
+  add_executable(${target} ${sources})
+  tabgen_configure(${target})
+  target_link_libraries(${target} PRIVATE benchmark::benchmark_main ${ARGN})
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/bench")
 endfunction()

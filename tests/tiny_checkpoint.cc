@@ -35,8 +35,9 @@ nlohmann::json ByteTokenizer() {
 }  // namespace
 
 void WriteTinyCheckpoint(const std::filesystem::path& folder) {
-  const nlohmann::json config = {{"model_type", "gpt2"}, {"n_layer", 2},      {"n_embd", kWidth},
-                                 {"n_head", 2},          {"n_positions", 64}, {"vocab_size", kBytes}};
+  const nlohmann::json config = {{"model_type", "gpt2"}, {"n_layer", 2},
+                                 {"n_embd", kWidth},     {"n_head", 2},
+                                 {"n_positions", 64},    {"vocab_size", kBytes}};
   at::Generator generator = at::detail::createCPUGenerator(1);
   TensorMap weights = ParseArchitecture(config.dump()).value()->RandomWeights(generator);
   weights["wte.weight"] = at::randn({kBytes, kWidth}, generator) * 0.3;

@@ -56,11 +56,27 @@ absl::StatusOr<int64_t> ReceiveRows(Session& session, const v1::Job& job, RowOut
   return progress.done();
 }
 
+// Whether a language model is being trained on a CPU, with minutes to go.
+bool IsSlowWithoutNeed(const v1::Job& job) {
+  constexpr int64_t kStepsForEstimate = 5;
+  constexpr int64_t kLongWaitSeconds = 120;
+  const v1::Progress& progress = job.progress();
+  return job.spec().train().recipe() != "fast" && progress.phase() == v1::PHASE_TRAINING &&
+         progress.compute().starts_with("cpu") && progress.done() >= kStepsForEstimate &&
+         progress.time_left().seconds() >= kLongWaitSeconds;
+}
+
 // Shows a job's training, if it has any, and then writes its rows, if it has any.
 absl::Status Deliver(Session& session, v1::Job job, RowOutput& output) {
   if (job.spec().has_train()) {
+    bool has_advised = false;
     ASSIGN_OR_RETURN(job, session.client().WatchJob(job.name(), [&](const auto& change) {
       if (!change.job().model().empty()) return false;
+      if (!has_advised && IsSlowWithoutNeed(change.job())) {
+        session.status().Note(
+            "This takes minutes on a CPU. `--recipe fast` is many times quicker.");
+        has_advised = true;
+      }
       if (!change.job().has_failure()) session.status().Show(ActivityOf(change.job()));
       return true;
     }));

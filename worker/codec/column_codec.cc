@@ -47,16 +47,20 @@ Stretch ColumnCodec::Between(double low, double high) const {
 }
 
 double ColumnCodec::PositionOf(double number) const {
-  const auto index = static_cast<int32_t>(std::ranges::lower_bound(highs_, number) - highs_.begin());
-  if (index == std::ssize(highs_) || number <= coding_->pieces(index).low()) return piece_edges_[index];
+  const auto index =
+      static_cast<int32_t>(std::ranges::lower_bound(highs_, number) - highs_.begin());
+  if (index == std::ssize(highs_) || number <= coding_->pieces(index).low())
+    return piece_edges_[index];
   const v1::Piece& span = coding_->pieces(index);
-  const double below = std::min(std::ceil((number - span.low()) / span.step()), NumbersIn(span) - 1);
+  const double below =
+      std::min(std::ceil((number - span.low()) / span.step()), NumbersIn(span) - 1);
   return piece_edges_[index] + OfPiece(index).length() * below / NumbersIn(span);
 }
 
 Cell ColumnCodec::At(int32_t symbol, double position) const {
-  const auto above = std::upper_bound(piece_edges_.begin() + FirstPieceOf(symbol) + 1,
-                                      piece_edges_.begin() + coding_->symbol_ends(symbol), position);
+  const auto above =
+      std::upper_bound(piece_edges_.begin() + FirstPieceOf(symbol) + 1,
+                       piece_edges_.begin() + coding_->symbol_ends(symbol), position);
   Cell cell = {.piece = static_cast<int32_t>(above - piece_edges_.begin() - 1)};
   const v1::Piece& piece = coding_->pieces(cell.piece);
   if (piece.has_low()) cell.number = piece.low();
@@ -65,7 +69,8 @@ Cell ColumnCodec::At(int32_t symbol, double position) const {
   const Stretch stretch = OfPiece(cell.piece);
   const double numbers = NumbersIn(piece);
   const double index = std::floor((position - stretch.begin) / stretch.length() * numbers);
-  cell.number = OnGrid(piece.low() + std::clamp(index, 0.0, numbers - 1) * piece.step(), piece.step());
+  cell.number =
+      OnGrid(piece.low() + std::clamp(index, 0.0, numbers - 1) * piece.step(), piece.step());
   return cell;
 }
 

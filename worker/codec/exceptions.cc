@@ -27,7 +27,8 @@ std::vector<int32_t> FindBreaks(const RowCodec& codec, int index, int32_t last,
       cells[i] = {fitted.pieces[i][row], columns[i].number(row)};
     }
     const auto [piece, number] = cells[last];
-    const bool is_span = !last_codec.coding().pieces(piece).has_text() && !last_codec.coding().has_result_range();
+    const bool is_span =
+        !last_codec.coding().pieces(piece).has_text() && !last_codec.coding().has_result_range();
     allowed.Reset(is_span ? last_codec.Between(number, number) : last_codec.OfPiece(piece));
     codec.fact(index).Restrict(last, cells, allowed);
     breaks[row] = allowed.stretches().empty();
@@ -40,7 +41,8 @@ void AddColumn(int index, int32_t last, std::vector<int32_t> breaks, FittedCodin
   v1::RowCoding& coding = fitted.coding;
   const int32_t column = coding.columns_size();
   coding.mutable_facts(index)->set_exception_column(column);
-  coding.add_hidden_columns()->set_name(absl::StrCat("exception to ", coding.facts(index).fact().name()));
+  coding.add_hidden_columns()->set_name(
+      absl::StrCat("exception to ", coding.facts(index).fact().name()));
   coding.add_order(column);
   auto& order = *coding.mutable_order();
   std::rotate(std::ranges::find(order, last), order.end() - 1, order.end());
@@ -49,7 +51,8 @@ void AddColumn(int index, int32_t last, std::vector<int32_t> breaks, FittedCodin
   const int64_t exceptions = std::max<int64_t>(1, std::ranges::count(breaks, 1) * 9 / 10);
   v1::ColumnCoding& flags = *coding.add_columns();
   flags.set_predicted(true);
-  for (const auto& [text, count] : {std::pair("no", std::ssize(breaks) - exceptions), {"yes", exceptions}}) {
+  for (const auto& [text, count] :
+       {std::pair("no", std::ssize(breaks) - exceptions), {"yes", exceptions}}) {
     v1::Piece& piece = *flags.add_pieces();
     piece.set_text(text);
     piece.set_count(count);
@@ -68,7 +71,8 @@ void AddExceptionColumns(std::span<const ColumnView> columns, FittedCoding& fitt
   if (std::ranges::none_of(coding.facts(), is_often_broken)) return;
 
   const RowCodec codec(coding);
-  for (int i = 0; i < coding.facts_size() && coding.hidden_columns_size() < kMostExceptionColumns; ++i) {
+  for (int i = 0; i < coding.facts_size() && coding.hidden_columns_size() < kMostExceptionColumns;
+       ++i) {
     if (!is_often_broken(coding.facts(i))) continue;
     const int32_t last = std::ranges::max(coding.facts(i).columns(), {}, [&](int32_t column) {
       return std::ranges::find(coding.order(), column);
@@ -76,9 +80,11 @@ void AddExceptionColumns(std::span<const ColumnView> columns, FittedCoding& fitt
     AddColumn(i, last, FindBreaks(codec, i, last, columns, fitted), fitted);
   }
   auto& facts = *coding.mutable_facts();
-  facts.erase(std::remove_if(facts.begin(), facts.end(), [&](const v1::StoredFact& stored) {
-                return is_often_broken(stored) && !stored.has_exception_column();
-              }), facts.end());
+  facts.erase(std::remove_if(facts.begin(), facts.end(),
+                             [&](const v1::StoredFact& stored) {
+                               return is_often_broken(stored) && !stored.has_exception_column();
+                             }),
+              facts.end());
 }
 
 }  // namespace tabgen

@@ -19,7 +19,8 @@ namespace {
 
 using Pieces = std::vector<std::vector<int32_t>>;
 
-// Sets the order, and lists the enforced dependencies and facts. Returns which columns are looked up.
+// Sets the order, and lists the enforced dependencies and facts. Returns which columns are looked
+// up.
 std::vector<bool> ListFacts(const v1::Profile& profile, v1::RowCoding& coding) {
   absl::flat_hash_map<std::string_view, int32_t> index_of;
   for (const v1::Column& column : profile.layout().columns()) {
@@ -72,7 +73,8 @@ std::vector<ColumnNeeds> NeedsOf(const v1::RowCoding& coding, std::span<const Co
     const int32_t result = stored.columns(terms);
     for (int64_t row = 0; row < columns[result].rows(); ++row) {
       needs[result].computed.push_back(Evaluate(
-          stored.fact().formula(), terms, [&](int i) { return columns[stored.columns(i)].number(row); },
+          stored.fact().formula(), terms,
+          [&](int i) { return columns[stored.columns(i)].number(row); },
           columns[result].column().number_format()));
     }
   }
@@ -103,7 +105,8 @@ void SetRegions(std::span<const ColumnView> columns, const Pieces& pieces, v1::S
   }
   const auto spread = [](const ColumnView& column) {
     const std::vector<int32_t>& codes = column.number_codes();
-    return column.NumberOfCode(codes[codes.size() * 3 / 4]) - column.NumberOfCode(codes[codes.size() / 4]);
+    return column.NumberOfCode(codes[codes.size() * 3 / 4]) -
+           column.NumberOfCode(codes[codes.size() / 4]);
   };
   for (auto& [piece, points] : points_of_piece) {
     v1::Region& region = *stored.add_regions();

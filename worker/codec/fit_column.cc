@@ -44,7 +44,8 @@ void AddRemainders(const ColumnView& column, const ColumnNeeds& needs, v1::Colum
   }
   std::vector<SeenNumber> numbers;
   numbers.reserve(rows_of_remainder.size());
-  for (const auto& [remainder, rows] : rows_of_remainder) numbers.push_back({remainder, std::ssize(rows)});
+  for (const auto& [remainder, rows] : rows_of_remainder)
+    numbers.push_back({remainder, std::ssize(rows)});
   const std::vector<int32_t> number_pieces = AddNumberCoding(numbers, coding);
   for (size_t i = 0; const auto& [remainder, rows] : rows_of_remainder) {
     for (const int64_t row : rows) pieces[row] = number_pieces[i];

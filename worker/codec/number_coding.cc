@@ -12,7 +12,7 @@ namespace {
 constexpr int64_t kFrequentCount = 5;
 constexpr int64_t kMostSpans = 1024;
 constexpr double kNearlyAStep = 0.85;
-const double kMostSymbols = 256;
+constexpr double kMostSymbols = 256;
 
 // Whether another row would hardly ever bring a new value, as with ratings, years and codes.
 // Numbers between the seen ones would then be wrong.
@@ -56,7 +56,9 @@ void SetSpan(std::span<const SeenNumber> numbers, int64_t begin, int64_t end, v1
 
 std::vector<int32_t> AddPieces(std::span<const SeenNumber> numbers, int64_t rows, bool keep_all,
                                v1::ColumnCoding& coding) {
-  const auto is_kept = [&](int64_t i) { return keep_all || numbers[i].keep || numbers[i].count >= kFrequentCount; };
+  const auto is_kept = [&](int64_t i) {
+    return keep_all || numbers[i].keep || numbers[i].count >= kFrequentCount;
+  };
   std::vector<int32_t> pieces;
   int64_t rows_below = 0;
   for (int64_t begin = 0, end = 0; begin < std::ssize(numbers); begin = end) {
@@ -108,12 +110,12 @@ void AddSymbols(int64_t rows, v1::ColumnCoding& coding) {
 
 }  // namespace
 
-std::vector<int32_t> AddNumberCoding(std::span<const SeenNumber> numbers, v1::ColumnCoding& coding) {
+std::vector<int32_t> AddNumberCoding(std::span<const SeenNumber> numbers,
+                                     v1::ColumnCoding& coding) {
   if (numbers.empty()) return {};
   int64_t rows = 0;
   for (const SeenNumber& seen : numbers) rows += seen.count;
-  std::vector<int32_t> pieces =
-      AddPieces(numbers, rows, HasShownItsValues(numbers, rows), coding);
+  std::vector<int32_t> pieces = AddPieces(numbers, rows, HasShownItsValues(numbers, rows), coding);
   AddSymbols(rows, coding);
   return pieces;
 }

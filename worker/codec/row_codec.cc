@@ -21,7 +21,8 @@ RowCodec::RowCodec(v1::RowCoding coding)
   }
   for (const v1::StoredFact& fact : coding_.facts()) {
     int32_t first_field = coding_.order_size();
-    for (const int32_t column : fact.columns()) first_field = std::min(first_field, field_of[column]);
+    for (const int32_t column : fact.columns())
+      first_field = std::min(first_field, field_of[column]);
     for (const int32_t column : fact.columns()) {
       const int32_t field = field_of[column];
       facts_of_field_[field].push_back(static_cast<int32_t>(facts_.size()));

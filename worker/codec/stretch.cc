@@ -1,11 +1,11 @@
 #include "worker/codec/stretch.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace tabgen {
 
-Stretches Merge(Stretches stretches) {
+Stretches Unite(Stretches stretches) {
+  std::erase_if(stretches, [](Stretch stretch) { return stretch.length() <= 0; });
   std::ranges::sort(stretches, {}, &Stretch::begin);
   Stretches merged;
   for (const Stretch stretch : stretches) {
@@ -16,11 +16,6 @@ Stretches Merge(Stretches stretches) {
     }
   }
   return merged;
-}
-
-Stretches Unite(Stretches stretches) {
-  std::erase_if(stretches, [](Stretch stretch) { return stretch.length() <= 0; });
-  return Merge(std::move(stretches));
 }
 
 void Allowed::Intersect(std::span<const Stretch> others) {

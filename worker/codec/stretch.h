@@ -20,9 +20,7 @@ struct Stretch {
 
 using Stretches = std::vector<Stretch>;
 
-// Sorts stretches, and joins those that overlap or touch.
-Stretches Merge(Stretches stretches);
-// The same, without the empty ones.
+// Sorts stretches, joins those that overlap or touch, and drops the empty ones.
 Stretches Unite(Stretches stretches);
 
 // The values that a cell may still take.

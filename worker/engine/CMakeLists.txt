@@ -24,5 +24,6 @@ if(BUILD_TESTING)
 
   tabgen_test(engine_test worker/engine
     tabgen_engine tabgen_tiny_checkpoint libtorch nlohmann_json::nlohmann_json)
+  tabgen_benchmark(engine_benchmark engine tabgen_engine libtorch)
   target_precompile_headers(engine_test PRIVATE <ATen/ATen.h> <gmock/gmock.h>)
 endif()

@@ -36,10 +36,10 @@ absl::StatusOr<BackboneShape> ReadBackboneShape(std::string_view config) {
 }
 
 std::string SmallBackboneConfig(int64_t layers, int64_t width, int64_t context) {
-  const nlohmann::json config = {
-      {"model_type", "gpt2"}, {"n_layer", layers},      {"n_embd", width},
-      {"n_head", width / 16}, {"n_positions", context}, {"activation_function", "relu"},
-      {"n_inner", static_cast<int>(2) * width}};
+  const nlohmann::json config = {{"model_type", "gpt2"},   {"n_layer", layers},
+                                 {"n_embd", width},        {"n_head", width / 16},
+                                 {"n_positions", context}, {"activation_function", "relu"},
+                                 {"n_inner", 2 * width}};
   return config.dump();
 }
 

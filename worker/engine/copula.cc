@@ -36,16 +36,18 @@ Copula FitCopula(const std::vector<Slot>& slots, const Sequences& rows) {
   }
 
   // A few imagined rows of independent numbers keep a short, wide table from fitting its noise.
-  const double prior_rows = 1 * static_cast<double>(size);
+  const auto prior_rows = static_cast<double>(size);
   const at::Tensor identity = at::eye(size, at::kDouble);
-  const at::Tensor covariance = (scores.t().mm(scores) + prior_rows * identity) / (count + prior_rows);
+  const at::Tensor covariance =
+      (scores.t().mm(scores) + prior_rows * identity) / (count + prior_rows);
   // With covariance = L L^T, the rows of the inverse of L turn scores into their residuals.
   const at::Tensor lower = at::linalg_cholesky(covariance);
   const at::Tensor residuals =
       at::linalg_solve_triangular(lower, identity, /*upper=*/false) * lower.diagonal().unsqueeze(1);
   // Ties shrink a column's scores, but not the normal variable that they stand for.
   const at::Tensor deviations = lower.diagonal() / covariance.diagonal().sqrt();
-  return {.coefficients = -residuals.tril(-1).to(at::kFloat), .deviations = deviations.to(at::kFloat)};
+  return {.coefficients = -residuals.tril(-1).to(at::kFloat),
+          .deviations = deviations.to(at::kFloat)};
 }
 
 }  // namespace tabgen

@@ -8,6 +8,7 @@
 #include "nlohmann/json.hpp"
 
 #include "core/status_macros.h"
+#include "worker/engine/layer_norm.h"
 #include "worker/engine/linear.h"
 
 namespace tabgen {
@@ -28,23 +29,6 @@ struct Config {
 std::string LayerName(int64_t layer, std::string_view part) {
   return absl::StrCat("h.", layer, ".", part);
 }
-
-class LayerNorm {
- public:
-  LayerNorm(const TensorMap& weights, const std::string& name, double epsilon)
-      : gain_(weights.at(name + ".weight")), bias_(weights.at(name + ".bias")), epsilon_(epsilon) {}
-
-  at::Tensor operator()(const at::Tensor& x) const {
-    // The CPU's kernel takes fp32 parameters with bf16 inputs, and CUDA's does not.
-    const at::ScalarType type = x.is_cpu() ? at::kFloat : x.scalar_type();
-    return at::layer_norm(x, gain_.sizes(), gain_.to(type), bias_.to(type), epsilon_);
-  }
-
- private:
-  at::Tensor gain_;
-  at::Tensor bias_;
-  double epsilon_;
-};
 
 class Gpt2 final : public Backbone {
  public:
@@ -145,9 +129,9 @@ class Gpt2Architecture final : public Architecture {
       const at::Tensor tensor = Find(checkpoint, name);
       if (tensor.defined() && tensor.dim() > 0 && shape[0] == kAny) shape[0] = tensor.size(0);
       if (tensor.defined() && tensor.sizes() == shape) return tensor.to(at::kFloat);
-      return absl::InvalidArgumentError(absl::StrCat(
-          "the base model's weights do not match its config.json: there is no tensor ", name,
-          " of shape [", absl::StrJoin(shape, ", "), "]"));
+      return absl::InvalidArgumentError(
+          absl::StrCat("the base model's weights do not match its config.json: there is no tensor ",
+                       name, " of shape [", absl::StrJoin(shape, ", "), "]"));
     };
 
     PretrainedWeights weights;

@@ -16,7 +16,7 @@ namespace tabgen {
 // Returns weights on the compute device, with `requires_grad` set on those to train. `example` is
 // a typical batch of the training `rows`.
 absl::StatusOr<TensorMap> InitialWeights(const Architecture& architecture,
-                                         const NetworkOptions& options, const Sequences& rows, const Batch& example,
-                                         uint64_t seed, Compute compute);
+                                         const NetworkOptions& options, const Sequences& rows,
+                                         const Batch& example, uint64_t seed, Compute compute);
 
 }  // namespace tabgen

@@ -7,6 +7,8 @@
 #include "absl/strings/strip.h"
 #include "torch/csrc/autograd/custom_function.h"
 
+#include "worker/engine/small_product.h"
+
 namespace tabgen {
 namespace {
 
@@ -55,7 +57,8 @@ struct FrozenProduct : torch::autograd::Function<FrozenProduct> {
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
-    return {PackedProduct(gradients[0], context->saved_data["transpose"].toTensor(), {}), {}, {}, {}};
+    return {
+        PackedProduct(gradients[0], context->saved_data["transpose"].toTensor(), {}), {}, {}, {}};
   }
 };
 
@@ -71,7 +74,8 @@ Linear::Linear(const TensorMap& weights, const std::string& name, Compute comput
   bias_ = bias_.to(TypeOf(compute));
   if (!CanPack(compute)) return;
   packed_ = Pack(weight_.t());
-  if (std::ranges::any_of(weights, [](const auto& entry) { return entry.second.requires_grad(); })) {
+  if (std::ranges::any_of(weights,
+                          [](const auto& entry) { return entry.second.requires_grad(); })) {
     packed_transpose_ = Pack(weight_);
   }
   weight_.reset();
@@ -81,7 +85,8 @@ at::Tensor Linear::operator()(const at::Tensor& x) const {
   const at::ScalarType type = x.scalar_type();
   at::Tensor y;
   if (!packed_.defined()) {
-    y = at::addmm(bias_.to(type), x, weight_.to(type));
+    y = type == at::kFloat ? AddSmallProduct(bias_, x, weight_)
+                           : at::addmm(bias_.to(type), x, weight_.to(type));
   } else if (x.requires_grad()) {
     y = FrozenProduct::apply(x, packed_, packed_transpose_, bias_);
   } else {

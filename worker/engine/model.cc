@@ -41,7 +41,9 @@ class NetworkDecoder final : public Decoder {
     outputs_.clear();
     std::vector<std::span<const float>> probabilities(slots.size());
     for (const auto& [slot, rows] : rows_of_slot) {
-      const auto [hidden, scores] = rows_of_slot.size() == 1 ? encoding : encoding.Select(Indices(rows, encoding.hidden.device()));
+      const auto [hidden, scores] = rows_of_slot.size() == 1
+                                        ? encoding
+                                        : encoding.Select(Indices(rows, encoding.hidden.device()));
       const at::Tensor& output =
           outputs_.emplace_back(network_->expert(slot).Logits(hidden, scores).softmax(1).cpu());
       const std::span<const float> all(output.const_data_ptr<float>(), output.numel());

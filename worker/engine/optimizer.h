@@ -18,9 +18,12 @@ class Optimizer {
   // Takes over the tensors that have `requires_grad`, which stay valid and keep their values.
   Optimizer(const TensorMap& weights, const TrainOptions& options);
 
-  // Applies the gradients that have accumulated, and clears them. `step` counts from 1, and
-  // `rate_share` is the share of the peak learning rate to use. Never waits for the device.
-  void Step(int64_t step, double rate_share);
+  // The gradient of `loss` in the trained weights, flat. Thread-safe.
+  at::Tensor Gradient(const at::Tensor& loss) const;
+
+  // `step` counts from 1, and `rate_share` is the share of the peak learning rate to use. Never
+  // waits for the device.
+  void Step(const at::Tensor& gradient, int64_t step, double rate_share);
 
   // All trained weights, flat. Writing to it changes the network.
   const at::Tensor& weights() const { return weights_; }
@@ -35,13 +38,13 @@ class Optimizer {
   struct Group {
     double learning_rate = 0;
     double weight_decay = 0;
-    std::vector<at::Tensor> members;
     int64_t size = 0;
   };
 
   std::vector<Group> groups_;
+  // The trained tensors, in the order of the buffers.
+  std::vector<at::Tensor> members_;
   at::Tensor weights_;
-  at::Tensor gradients_;
   at::Tensor first_moments_;
   at::Tensor second_moments_;
   at::Tensor average_;

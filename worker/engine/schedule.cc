@@ -6,8 +6,7 @@
 namespace tabgen {
 namespace {
 
-const double kWarmUpShare = 0.03;
-const int64_t kStallsBeforeCooling = 2;
+constexpr double kWarmUpShare = 0.03;
 
 // A quarter as long as the training before it.
 int64_t CoolingSteps(int64_t cooling_since) { return 1 + cooling_since / 4; }
@@ -26,7 +25,7 @@ double Schedule::RateShare(const TrainOptions& options) const {
 
 void Schedule::RecordValidation(double gain, const TrainOptions& options) {
   stalls = gain > options.least_gain ? 0 : stalls + 1;
-  if (stalls >= kStallsBeforeCooling && cooling_since == 0) cooling_since = steps;
+  if (stalls >= options.patience && cooling_since == 0) cooling_since = steps;
 }
 
 int64_t Schedule::PlannedSteps(const TrainOptions& options) const {
@@ -35,14 +34,16 @@ int64_t Schedule::PlannedSteps(const TrainOptions& options) const {
     planned = std::min(planned, static_cast<double>(cooling_since + CoolingSteps(cooling_since)));
   }
   if (seconds > 0) {
-    planned = std::min(planned, static_cast<double>(steps) * absl::ToDoubleSeconds(options.max_time) / seconds);
+    planned = std::min(
+        planned, static_cast<double>(steps) * absl::ToDoubleSeconds(options.max_time) / seconds);
   }
   return std::max(steps, static_cast<int64_t>(std::ceil(planned)));
 }
 
 std::optional<TrainingEnd> Schedule::End(const TrainOptions& options) const {
   if (steps >= options.steps) return TrainingEnd::kSteps;
-  if (cooling_since > 0 && steps >= cooling_since + CoolingSteps(cooling_since)) return TrainingEnd::kConverged;
+  if (cooling_since > 0 && steps >= cooling_since + CoolingSteps(cooling_since))
+    return TrainingEnd::kConverged;
   if (steps > 0 && seconds >= absl::ToDoubleSeconds(options.max_time)) return TrainingEnd::kTime;
   return std::nullopt;
 }

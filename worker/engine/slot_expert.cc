@@ -7,15 +7,22 @@
 #include "absl/strings/str_cat.h"
 
 #include "worker/engine/mixture.h"
+#include "worker/engine/small_product.h"
 
 namespace tabgen {
 namespace {
 
-const int64_t kMixtureComponents = 6;
+constexpr int64_t kMixtureComponents = 6;
 // A number that occurs this often is learned about on its own, like 40 among weekly hours.
-const int64_t kCountForOwnFeature = 20;
+constexpr int64_t kCountForOwnFeature = 20;
 // The pretrained model's first guesses know nothing of the table, so they start out faint.
-const double kPretrainedHeadScale = 0.1;
+constexpr double kPretrainedHeadScale = 0.1;
+// A small feature learns slowly, so the smooth ones explain what they can first.
+constexpr double kOwnFeatureSize = 0.5;
+constexpr double kMostWaves = 48;
+// Standard deviations of the initial entries.
+constexpr double kScoreVectorSize = 0.1;
+constexpr double kSymbolVectorSize = 0.05;
 
 std::string Name(int64_t slot, std::string_view part) {
   return absl::StrCat("slot.", slot, ".", part);
@@ -25,11 +32,14 @@ std::string Name(int64_t slot, std::string_view part) {
 // feature of its own for each symbol that needs one.
 at::Tensor Features(const Slot& slot, const at::Tensor& points) {
   const auto rows = SymbolCounts(slot).sum().item<double>();
-  const auto wave_count = std::min<int64_t>(
-      slot.ordered_symbols - 1, std::lround(std::min(1 * std::cbrt(rows), 48.0)));
+  const auto wave_count = std::min<int64_t>(slot.ordered_symbols - 1,
+                                            std::lround(std::min(std::cbrt(rows), kMostWaves)));
+  // More rows can fill in finer detail.
+  const double fading = std::clamp(5 - std::log10(rows), 0.5, 1.0);
   const at::Tensor frequencies = at::arange(1, wave_count + 1, at::kFloat);
-  const at::Tensor waves = at::outer(at::special_ndtr(points), frequencies * std::numbers::pi).cos() /
-                           frequencies.pow(1);
+  const at::Tensor waves =
+      at::outer(at::special_ndtr(points), frequencies * std::numbers::pi).cos() /
+      frequencies.pow(fading);
   const int64_t size = std::ssize(slot.symbols);
   const at::Tensor smooth = at::constant_pad_nd(at::cat({points.unsqueeze(1), waves}, 1),
                                                 {0, 0, 0, size - slot.ordered_symbols});
@@ -40,22 +50,25 @@ at::Tensor Features(const Slot& slot, const at::Tensor& points) {
       own.push_back(i);
     }
   }
-  return at::cat({smooth, 0.3 * at::eye(size).index_select(1, Indices(own, at::kCPU))}, 1);
+  return at::cat({smooth, kOwnFeatureSize * at::eye(size).index_select(1, Indices(own, at::kCPU))},
+                 1);
 }
 
 // Components of equal weight that together are close to a normal curve around 0.
 at::Tensor InitialMixture(double deviation) {
-  const double spread = 0.9;
+  constexpr double kSpread = 0.9;
+  constexpr double kLogPrecision = 0.3;
   return at::cat({at::full(kMixtureComponents, -std::log(kMixtureComponents)),
-                  at::linspace(-spread, spread, kMixtureComponents),
-                  at::full(kMixtureComponents, 0.3 - std::log(deviation))});
+                  at::linspace(-kSpread, kSpread, kMixtureComponents),
+                  at::full(kMixtureComponents, kLogPrecision - std::log(deviation))});
 }
 
 // [symbols, width]: the mean of each symbol's rows of `token_vectors`.
 at::Tensor SymbolVectors(const Slot& slot, const at::Tensor& token_vectors) {
   std::vector<at::Tensor> vectors;
   vectors.reserve(slot.symbols.size());
-  for (const Symbol& symbol : slot.symbols) vectors.push_back(MeanOfRows(token_vectors, symbol.tokens));
+  for (const Symbol& symbol : slot.symbols)
+    vectors.push_back(MeanOfRows(token_vectors, symbol.tokens));
   return at::stack(vectors);
 }
 
@@ -79,11 +92,12 @@ SlotExpert::SlotExpert(const TensorMap& weights, int64_t slot)
       prior_(Find(weights, Name(slot, "prior"))) {}
 
 at::Tensor SlotExpert::Embeddings() const {
-  return features_.defined() ? features_.mm(embedding_) : embedding_;
+  return features_.defined() ? AddSmallProduct(embedding_.new_zeros({1}), features_, embedding_)
+                             : embedding_;
 }
 
 at::Tensor SlotExpert::Logits(const at::Tensor& hidden, const at::Tensor& scores) const {
-  at::Tensor outputs = at::addmm(head_bias_, hidden, head_);
+  at::Tensor outputs = AddSmallProduct(head_bias_, hidden, head_);
   if (!features_.defined()) return outputs;
 
   const int64_t features = features_.size(1);
@@ -94,11 +108,11 @@ at::Tensor SlotExpert::Logits(const at::Tensor& hidden, const at::Tensor& scores
   if (const int64_t unordered = symbol_count() - points_.size(0); unordered > 0) {
     density = at::constant_pad_nd(density, {0, unordered});
   }
-  return (density + prior_).addmm_(parts[0], features_.t());
+  return AddSmallProduct(density + prior_, parts[0], features_.t());
 }
 
-void AddSlotExpert(TensorMap& weights, int64_t index, const Slot& slot, const Copula& copula, int64_t width,
-                   const PretrainedWeights* pretrained, at::Generator& generator) {
+void AddSlotExpert(TensorMap& weights, int64_t index, const Slot& slot, const Copula& copula,
+                   int64_t width, const PretrainedWeights* pretrained, at::Generator& generator) {
   const int64_t size = std::ssize(slot.symbols);
   const at::Tensor log_shares = (SymbolCounts(slot) / SymbolCounts(slot).sum()).log();
   at::Tensor embedding = at::zeros({size, width});
@@ -125,9 +139,10 @@ void AddSlotExpert(TensorMap& weights, int64_t index, const Slot& slot, const Co
     head = at::constant_pad_nd(FitToFeatures(features, head), {0, 0, 0, mixture.size(0)});
     head_bias = at::cat({at::zeros(features.size(1)), mixture});
     // The score must be readable from the start, whatever the number's tokens were.
-    embedding[0].add_(at::randn(width, generator), 0.1);
+    embedding[0].add_(at::randn(width, generator), kScoreVectorSize);
   }
-  if (pretrained == nullptr) embedding.add_(at::randn(embedding.sizes(), generator), 0.05);
+  if (pretrained == nullptr)
+    embedding.add_(at::randn(embedding.sizes(), generator), kSymbolVectorSize);
 
   weights[Name(index, "embedding")] = embedding.requires_grad_();
   weights[Name(index, "head")] = head.t().contiguous().requires_grad_();

@@ -38,16 +38,16 @@ class SlotExpert {
   at::Tensor head_;       // [width, features + mixture parameters]
   at::Tensor head_bias_;  // [features + mixture parameters]
   // Only for numbers. A category's features are its symbols.
-  at::Tensor features_;  // [symbols, features]
-  at::Tensor points_;    // [ordered symbols]: the normal score of each one's rank
+  at::Tensor features_;    // [symbols, features]
+  at::Tensor points_;      // [ordered symbols]: the normal score of each one's rank
   at::Tensor regression_;  // [slots]
-  at::Tensor deviation_;  // []: the unit in which the head moves the mixture's centres
-  at::Tensor prior_;     // [symbols]: logits that do not depend on the row
+  at::Tensor deviation_;   // []: the unit in which the head moves the mixture's centres
+  at::Tensor prior_;       // [symbols]: logits that do not depend on the row
 };
 
 // Adds the weights of an untrained expert, which predicts as the copula does. With `pretrained`,
 // its vectors start from those of the symbols' tokens.
-void AddSlotExpert(TensorMap& weights, int64_t index, const Slot& slot, const Copula& copula, int64_t width,
-                   const PretrainedWeights* pretrained, at::Generator& generator);
+void AddSlotExpert(TensorMap& weights, int64_t index, const Slot& slot, const Copula& copula,
+                   int64_t width, const PretrainedWeights* pretrained, at::Generator& generator);
 
 }  // namespace tabgen

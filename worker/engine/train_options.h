@@ -40,6 +40,8 @@ struct TrainOptions {
   int64_t validate_every = 0;
   // A validation that gains less than this, in nats a row, counts as levelling off.
   double least_gain = 0;
+  // After this many such validations in a row, training cools down and ends.
+  int64_t patience = 2;
 };
 
 }  // namespace tabgen

@@ -25,6 +25,8 @@ namespace {
 
 // Validation keeps no activations, so its batches can be larger and share more prefixes.
 constexpr int64_t kValidationBatchFactor = 4;
+constexpr int64_t kSmallBackboneWeights = 1'000'000;
+constexpr int64_t kLeastRowsInPart = 16;
 
 // The part of a trainer's state that is not in tensors.
 struct Counters {
@@ -74,6 +76,8 @@ class NetworkTrainer final : public Trainer {
                  const Sequences& training, const Sequences& validation, Compute compute)
       : options_(options),
         compute_(compute),
+        is_small_(!compute.on_gpu() &&
+                  architecture.shape().matrix_weights <= kSmallBackboneWeights),
         training_(training),
         validation_(validation),
         linear_layers_(architecture.LinearLayers()),
@@ -88,14 +92,13 @@ class NetworkTrainer final : public Trainer {
   absl::StatusOr<std::optional<SlotLosses>> Step() override {
     const absl::Time start = absl::Now();
     Schedule& schedule = counters_.schedule;
-    const Batch batch(training_, shuffle_.RowsOf(schedule.steps), network_.slot_count());
-    const at::Tensor losses = network_.SlotLosses(batch) / options_.batch_rows;
-    losses.sum().backward();
-    optimizer_.Step(schedule.steps + 1, schedule.RateShare(options_));
+    const auto [losses, gradient] =
+        SumOverParts(training_, shuffle_.RowsOf(schedule.steps), /*differentiate=*/true);
+    optimizer_.Step(gradient, schedule.steps + 1, schedule.RateShare(options_));
     ++schedule.steps;
 
-    loss_sums_ += losses.detach();
-    recent_loss_.lerp_(losses.detach().sum(), schedule.steps == 1 ? 1.0 : 0.1);
+    loss_sums_ += losses;
+    recent_loss_.lerp_(losses.sum(), schedule.steps == 1 ? 1.0 : 0.1);
     schedule.seconds += absl::ToDoubleSeconds(absl::Now() - start);
     if (++counters_.steps_since_validation < options_.validate_every && !end()) return std::nullopt;
     return Validate();
@@ -136,6 +139,45 @@ class NetworkTrainer final : public Trainer {
   }
 
  private:
+  struct Pass {
+    // [slots], divided by the rows in a training batch.
+    at::Tensor losses;
+    at::Tensor gradient;
+  };
+
+  Pass RunPart(const Sequences& sequences, std::span<const int64_t> rows,
+               bool differentiate) const {
+    const at::AutoGradMode gradients(differentiate);
+    const at::Tensor losses =
+        network_.SlotLosses(Batch(sequences, rows, network_.slot_count())) / options_.batch_rows;
+    return {losses.detach(), differentiate ? optimizer_.Gradient(losses.sum()) : at::Tensor()};
+  }
+
+  // A small network's operators are too short to share among threads, so each thread takes a part
+  // of the rows instead.
+  Pass SumOverParts(const Sequences& sequences, std::vector<int64_t> rows,
+                    bool differentiate) const {
+    const int64_t count = std::ssize(rows);
+    if (!is_small_) return RunPart(sequences, rows, differentiate);
+    std::vector<Pass> parts(std::clamp<int64_t>(count / kLeastRowsInPart, 1, ThreadCount()));
+    // Rows that begin alike stay together.
+    std::ranges::sort(rows, [&](int64_t a, int64_t b) {
+      return std::ranges::lexicographical_compare(sequences[a], sequences[b], {}, &Choice::symbol,
+                                                  &Choice::symbol);
+    });
+    ForEachOnOwnThread(std::ssize(parts), [&](int64_t i) {
+      const auto edge = [&](int64_t part) {
+        return rows.begin() + part * count / std::ssize(parts);
+      };
+      parts[i] = RunPart(sequences, {edge(i), edge(i + 1)}, differentiate);
+    });
+    for (const Pass& part : std::span(parts).subspan(1)) {
+      parts[0].losses += part.losses;
+      if (differentiate) parts[0].gradient += part.gradient;
+    }
+    return parts[0];
+  }
+
   // Calls `use` while the network has the given flat weights.
   template <typename Use>
   std::invoke_result_t<Use> With(const at::Tensor& weights, Use use) {
@@ -153,10 +195,12 @@ class NetworkTrainer final : public Trainer {
     at::Tensor sums = at::zeros_like(loss_sums_);
     for (std::span<const int64_t> rest = rows; !rest.empty();) {
       const auto count = std::min(std::ssize(rest), kValidationBatchFactor * options_.batch_rows);
-      sums += network_.SlotLosses(Batch(validation_, rest.first(count), network_.slot_count()));
+      sums +=
+          SumOverParts(validation_, {rest.begin(), rest.begin() + count}, /*differentiate=*/false)
+              .losses;
       rest = rest.subspan(count);
     }
-    return ToVector(sums / validation_.size());
+    return ToVector(sums * options_.batch_rows / validation_.size());
   }
 
   absl::StatusOr<std::optional<SlotLosses>> Validate() {
@@ -173,7 +217,8 @@ class NetworkTrainer final : public Trainer {
     if (is_first && !std::isfinite(Sum(losses.validation))) {
       return absl::InvalidArgumentError("training diverged; use a lower learning rate");
     }
-    const double gain = is_first ? INFINITY : Sum(counters_.best.validation) - Sum(losses.validation);
+    const double gain =
+        is_first ? INFINITY : Sum(counters_.best.validation) - Sum(losses.validation);
     counters_.schedule.RecordValidation(gain, options_);
     if (gain > 0) {
       counters_.best = losses;
@@ -190,6 +235,7 @@ class NetworkTrainer final : public Trainer {
 
   TrainOptions options_;
   Compute compute_;
+  bool is_small_;
   const Sequences& training_;
   const Sequences& validation_;
   std::vector<std::string> linear_layers_;
@@ -225,8 +271,8 @@ absl::StatusOr<std::unique_ptr<Trainer>> Trainer::Create(const NetworkOptions& n
   RETURN_IF_ERROR(CheckLengths(validation, architecture->shape().context));
   const Batch example(training, Shuffle(training.size(), options).RowsOf(0),
                       std::ssize(network.slots));
-  ASSIGN_OR_RETURN(TensorMap weights,
-                   InitialWeights(*architecture, network, training, example, options.seed, compute));
+  ASSIGN_OR_RETURN(TensorMap weights, InitialWeights(*architecture, network, training, example,
+                                                     options.seed, compute));
   return std::make_unique<NetworkTrainer>(*architecture, std::move(weights), options, training,
                                           validation, compute);
 }

@@ -13,11 +13,11 @@ namespace tabgen {
 namespace {
 
 constexpr int kMostLoraRank = 256;
-const int64_t kMostValidations = 24;
+constexpr int64_t kMostValidations = 24;
 // Training rows for each validation row, which holds validation to a tenth of the time.
 constexpr int64_t kTrainingPerValidation = 4;
 // In nats for each slot.
-const double kLeastGain = 0.0005;
+constexpr double kLeastGain = 0.0005;
 
 // The steps in `epochs` passes, but no more than `work` multiplications in their forward passes.
 int64_t StepsFor(double epochs, double work, TableSize table, const BackboneShape& backbone,
@@ -46,12 +46,16 @@ TrainOptions LoraDefaults(TableSize table, const BackboneShape& backbone, Comput
 }
 
 std::string FastBackbone(TableSize table) {
-  return SmallBackboneConfig(2, 64, table.slots);
+  // One layer learns how categories go together. Numbers gain from a second, given the rows.
+  const bool is_large = table.training_rows >= 200'000;
+  const bool is_deep = is_large || (table.training_rows >= 10'000 &&
+                                    2 * table.numeric_slots > table.slots && table.slots > 4);
+  return SmallBackboneConfig(is_deep ? 2 : 1, is_large ? 96 : 64, table.slots);
 }
 
 TrainOptions FastDefaults(TableSize table, const BackboneShape& backbone, Compute /*compute*/) {
   const int64_t batch_rows = BatchRows(table, 2, 16384);
-  return {.steps = StepsFor(30, 4e12, table, backbone, batch_rows),
+  return {.steps = StepsFor(backbone.layers > 1 ? 22 : 30, 4e12, table, backbone, batch_rows),
           .batch_rows = batch_rows,
           .learning_rate = 0.008,
           .embedding_rate_factor = 1,
@@ -73,9 +77,9 @@ absl::StatusOr<Recipe> FindRecipe(const v1::TrainSpec& spec) {
                            : std::ranges::find(kRecipes, spec.recipe(), &Recipe::name);
   if (recipe == kRecipes.end()) {
     const auto name = [](std::string* out, const Recipe& known) { out->append(known.name); };
-    return absl::InvalidArgumentError(absl::StrCat("unknown recipe ", Quoted(spec.recipe()),
-                                                   "; use one of: ",
-                                                   absl::StrJoin(kRecipes, ", ", name)));
+    return absl::InvalidArgumentError(
+        absl::StrCat("unknown recipe ", Quoted(spec.recipe()),
+                     "; use one of: ", absl::StrJoin(kRecipes, ", ", name)));
   }
   if (recipe->base_model.empty() && (!spec.base_model().empty() || spec.lora_rank() != 0)) {
     return absl::InvalidArgumentError(
@@ -97,9 +101,12 @@ TrainOptions PlanTraining(const Recipe& recipe, const v1::TrainSpec& spec, Table
     options.batch_rows = std::min<int64_t>(spec.batch_rows(), table.training_rows);
   }
   options.steps = (rows + options.batch_rows - 1) / options.batch_rows;
-  options.validate_every = 
-      1 + std::max(options.steps / kMostValidations, kTrainingPerValidation * table.validation_rows / options.batch_rows);
+  options.validate_every =
+      1 + std::max(options.steps / kMostValidations,
+                   kTrainingPerValidation * table.validation_rows / options.batch_rows);
   options.least_gain = kLeastGain * static_cast<double>(table.slots);
+  // The loss of a few hundred rows is too noisy to act on quickly.
+  options.patience = table.validation_rows < 500 ? 5 : 2;
   options.seed = spec.seed();
   if (spec.learning_rate() > 0) options.learning_rate = spec.learning_rate();
   const absl::Duration max_time =

@@ -19,6 +19,8 @@ struct TableSize {
   int64_t training_rows = 0;
   int64_t validation_rows = 0;
   int64_t slots = 0;
+  // The slots that hold numbers.
+  int64_t numeric_slots = 0;
 };
 
 struct Recipe {
@@ -27,7 +29,8 @@ struct Recipe {
   std::string_view base_model;
   std::string (*new_backbone)(TableSize table) = nullptr;
   // Sets the batch size, the rates and the number of steps.
-  TrainOptions (*defaults)(TableSize table, const BackboneShape& backbone, Compute compute) = nullptr;
+  TrainOptions (*defaults)(TableSize table, const BackboneShape& backbone,
+                           Compute compute) = nullptr;
 };
 
 // Also refuses options that do not go with the spec's recipe.

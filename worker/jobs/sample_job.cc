@@ -19,12 +19,12 @@ absl::StatusOr<v1::TaskSuccess> SampleJobRunner::Run(const v1::SampleTask& task,
                                                      TaskContext& context) {
   ASSIGN_OR_RETURN(const auto generator, Load(task.model_key(), context));
   context.SetPhase(v1::PHASE_SAMPLING);
-  RETURN_IF_ERROR(StreamRows(*generator, task.spec().seed(), {task.begin_row(), task.end_row()},
-                             [&](RowRange rows, std::string chunk) {
-                               RETURN_IF_ERROR(
-                                   context.CommitRows(rows.begin, rows.size(), std::move(chunk)));
-                               return rows.end == task.end_row() ? absl::OkStatus() : context.Tick();
-                             }));
+  RETURN_IF_ERROR(
+      StreamRows(*generator, task.spec().seed(), {task.begin_row(), task.end_row()},
+                 [&](RowRange rows, std::string chunk) {
+                   RETURN_IF_ERROR(context.CommitRows(rows.begin, rows.size(), std::move(chunk)));
+                   return rows.end == task.end_row() ? absl::OkStatus() : context.Tick();
+                 }));
   return v1::TaskSuccess();
 }
 

@@ -31,8 +31,8 @@ absl::StatusOr<v1::ModelManifest> ParseManifest(std::string_view json) {
 absl::StatusOr<std::string> WriteManifest(v1::ModelManifest manifest) {
   manifest.set_format_version(kFormatVersion);
   std::string json;
-  RETURN_IF_ERROR(google::protobuf::json::MessageToJsonString(manifest, &json,
-                                                              {.preserve_proto_field_names = true}));
+  RETURN_IF_ERROR(google::protobuf::json::MessageToJsonString(
+      manifest, &json, {.preserve_proto_field_names = true}));
   return json;
 }
 

@@ -57,12 +57,11 @@ absl::StatusOr<v1::TaskSuccess> RunTrainJob(const v1::TrainTask& task,
 
   auto [coding, pieces] = FitCoding(input.table, input.profile);
   const RowCodec codec(coding);
-  const std::vector<std::string> slot_names = SlotNames(codec);
   const RowSplit split = SplitRows(input.table, spec.seed());
   const Sequences training = EncodeRows(codec, pieces, split.training);
   const Sequences validation = EncodeRows(codec, pieces, split.validation);
 
-  const TableSize size = {training.size(), validation.size(), std::ssize(slot_names)};
+  const TableSize size = SizeOf(codec, split);
   ASSIGN_OR_RETURN(const BaseModel base, PrepareBaseModel(recipe, spec, codec, size, context));
   const TrainOptions options = PlanTraining(recipe, spec, size, base.shape, compute);
   ASSIGN_OR_RETURN(auto trainer,
@@ -70,15 +69,15 @@ absl::StatusOr<v1::TaskSuccess> RunTrainJob(const v1::TrainTask& task,
   v1::Report report;
   *report.mutable_profile() = std::move(input.profile);
   ASSIGN_OR_RETURN(*report.mutable_training(),
-                   RunTrainer(*trainer, options, slot_names, settings, context));
+                   RunTrainer(*trainer, options, SlotNames(codec), settings, context));
   report.mutable_training()->set_training_rows(training.size());
   report.mutable_training()->set_validation_rows(validation.size());
   const std::string weights = std::exchange(trainer, nullptr)->Export();
 
   const SamplePlan sampling = PlanSampling(coding, base.shape, compute);
   ASSIGN_OR_RETURN(const Model model, Model::Load(base.network.backbone_config, weights, compute));
-  if (1)
-  RETURN_IF_ERROR(Calibrate(model.NewDecoder(), sampling.calibration_rows, [&] { return context.Tick(); }, coding));
+  RETURN_IF_ERROR(Calibrate(
+      model.NewDecoder(), sampling.calibration_rows, [&] { return context.Tick(); }, coding));
 
   return Publish(Describe(recipe, base, std::move(coding)), weights, report, sampling, context);
 }

@@ -10,7 +10,7 @@
 namespace tabgen {
 namespace {
 
-const int64_t kMostValidationRows = 1500;
+constexpr int64_t kMostValidationRows = 1500;
 // A row with this many copies is a pattern that any sample of the data would have.
 constexpr int32_t kCopiesOfCommonRow = 5;
 // Enough of a long text to tell what it is about.
@@ -30,9 +30,10 @@ Slot DescribeSlot(const ColumnCodec& codec, const Tokenizer* tokenizer) {
     const v1::Piece& piece = codec.coding().pieces(middle.piece);
     std::string text;
     codec.AppendText(middle, text);
-    slot.symbols.push_back({.count = static_cast<int64_t>(stretch.length()),
-                            .is_span = piece.high() > piece.low() || codec.OfPiece(middle.piece) != stretch,
-                            .tokens = Tokens(tokenizer, text)});
+    slot.symbols.push_back(
+        {.count = static_cast<int64_t>(stretch.length()),
+         .is_span = piece.high() > piece.low() || codec.OfPiece(middle.piece) != stretch,
+         .tokens = Tokens(tokenizer, text)});
     if (piece.has_low()) ++slot.ordered_symbols;
   }
   return slot;
@@ -99,6 +100,15 @@ std::vector<std::string> SlotNames(const RowCodec& codec) {
     if (slot != Field::kNoSlot) names.push_back(codec.columns()[column].column().name());
   }
   return names;
+}
+
+TableSize SizeOf(const RowCodec& codec, const RowSplit& split) {
+  TableSize size = {std::ssize(split.training), std::ssize(split.validation)};
+  for (const v1::ColumnCoding& column : codec.coding().columns()) {
+    size.slots += column.predicted();
+    size.numeric_slots += column.predicted() && column.pieces(0).has_low();
+  }
+  return size;
 }
 
 }  // namespace tabgen

@@ -9,6 +9,7 @@
 #include "worker/codec/row_codec.h"
 #include "worker/codec/tokenizer.h"
 #include "worker/engine/sequences.h"
+#include "worker/jobs/recipe.h"
 
 namespace tabgen {
 
@@ -29,5 +30,7 @@ Sequences EncodeRows(const RowCodec& codec, const std::vector<std::vector<int32_
 // The predicted columns, in generation order. Without a tokenizer they have no tokens.
 std::vector<Slot> DescribeSlots(const RowCodec& codec, const Tokenizer* tokenizer);
 std::vector<std::string> SlotNames(const RowCodec& codec);
+
+TableSize SizeOf(const RowCodec& codec, const RowSplit& split);
 
 }  // namespace tabgen

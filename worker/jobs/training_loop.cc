@@ -53,8 +53,8 @@ void UpdateProgress(const Trainer& trainer, const TrainOptions& options, v1::Pro
   progress.set_total(schedule.PlannedSteps(options));
   progress.set_loss(trainer.RecentLoss());
   progress.set_rows_per_second(RowsPerSecond(schedule, options));
-  *progress.mutable_time_left() =
-      ToProto(absl::Seconds(schedule.seconds) / schedule.steps * (progress.total() - schedule.steps));
+  *progress.mutable_time_left() = ToProto(absl::Seconds(schedule.seconds) / schedule.steps *
+                                          (progress.total() - schedule.steps));
 }
 
 absl::Status Resume(Trainer& trainer, TaskContext& context) {

@@ -31,7 +31,8 @@ absl::Status BlockSampler::Sample(int64_t first_row, int64_t count, const Calibr
   decoder_->Reset();
   first_row_ = first_row;
   states_.resize(count);
-  for (RowState& state : states_) state = {.allowed = std::move(state.allowed)};  // Keeps its memory.
+  for (RowState& state : states_)
+    state = {.allowed = std::move(state.allowed)};  // Keeps its memory.
   cells_.resize(count * width_);
   prefixes_.resize(count * width_);
 

@@ -10,9 +10,9 @@
 namespace tabgen {
 namespace {
 
-const int kRounds = 6;
+constexpr int kRounds = 6;
 // Pulls the factor of a symbol that the trial has few rows of towards 1.
-const float kPriorRows = 2;
+constexpr float kPriorRows = 2;
 
 // Iterative proportional fitting on `chances` [rows, symbols].
 std::vector<float> FitFactors(const ColumnCodec& codec, const std::vector<float>& chances) {
@@ -22,7 +22,8 @@ std::vector<float> FitFactors(const ColumnCodec& codec, const std::vector<float>
   std::vector<float> expected(symbols);
   for (int round = 0; round < kRounds; ++round) {
     std::ranges::fill(expected, 0);
-    for (const float* row = chances.data(); row != chances.data() + chances.size(); row += symbols) {
+    for (const float* row = chances.data(); row != chances.data() + chances.size();
+         row += symbols) {
       float total = 0;
 #pragma omp simd reduction(+ : total)
       for (size_t i = 0; i < symbols; ++i) total += row[i] * factors[i];
@@ -30,7 +31,8 @@ std::vector<float> FitFactors(const ColumnCodec& codec, const std::vector<float>
       for (size_t i = 0; i < symbols; ++i) expected[i] += row[i] * scale;
     }
     for (size_t i = 0; i < symbols; ++i) {
-      const double share = (codec.symbol_edges()[i + 1] - codec.symbol_edges()[i]) / codec.whole().end;
+      const double share =
+          (codec.symbol_edges()[i + 1] - codec.symbol_edges()[i]) / codec.whole().end;
       const auto wanted = static_cast<float>(share * static_cast<double>(rows));
       factors[i] = (wanted + kPriorRows) / (expected[i] + kPriorRows);
     }
@@ -40,8 +42,8 @@ std::vector<float> FitFactors(const ColumnCodec& codec, const std::vector<float>
 
 }  // namespace
 
-absl::Status Calibrate(std::unique_ptr<Decoder> decoder, int64_t rows, const std::function<absl::Status()>& tick,
-                       v1::RowCoding& coding) {
+absl::Status Calibrate(std::unique_ptr<Decoder> decoder, int64_t rows,
+                       const std::function<absl::Status()>& tick, v1::RowCoding& coding) {
   const RowCodec codec(coding);
   const Draws draws(/*seed=*/~uint64_t{0}, std::ssize(codec.fields()));
   std::vector<float> chances;

@@ -17,7 +17,7 @@ namespace tabgen {
 
 // Sets the `calibration` of each predicted column, from a trial of `rows` rows that are all in
 // memory at once. `tick` is called for each column, and an error from it ends the work.
-absl::Status Calibrate(std::unique_ptr<Decoder> decoder, int64_t rows, const std::function<absl::Status()>& tick,
-                       v1::RowCoding& coding);
+absl::Status Calibrate(std::unique_ptr<Decoder> decoder, int64_t rows,
+                       const std::function<absl::Status()>& tick, v1::RowCoding& coding);
 
 }  // namespace tabgen

@@ -47,22 +47,31 @@ void CellDistribution::Set(const ColumnCodec& codec, const Allowed& allowed,
 
 void CellDistribution::SetAllowedShares() {
   first_symbol_ = 0;
-  if (allowed_.front() == codec_->whole()) {
+  if (is_unlimited()) {
     weights_.assign(codec_->symbol_count(), 1);
     return;
   }
   const std::span<const double> edges = codec_->symbol_edges();
-  auto edge = std::ranges::upper_bound(edges, allowed_.front().begin) - 1;
-  first_symbol_ = static_cast<int32_t>(edge - edges.begin());
-  weights_.assign(1, 0);
+  const auto symbol_at = [&](double position) {
+    return std::ranges::upper_bound(edges, position) - edges.begin() - 1;
+  };
+  const auto symbol_before = [&](double position) {
+    return std::ranges::lower_bound(edges, position) - edges.begin() - 1;
+  };
+  first_symbol_ = static_cast<int32_t>(symbol_at(allowed_.front().begin));
+  weights_.assign(symbol_before(allowed_.back().end) + 1 - first_symbol_, 0);
   for (const Stretch stretch : allowed_) {
-    while (true) {
-      const Stretch symbol = {edge[0], edge[1]};
-      weights_.back() += static_cast<float>(Overlap(symbol, stretch) / symbol.length());
-      if (stretch.end <= symbol.end) break;
-      ++edge;
-      weights_.push_back(0);
-    }
+    const auto add_part_of = [&](int64_t symbol) {
+      const Stretch whole = {edges[symbol], edges[symbol + 1]};
+      weights_[symbol - first_symbol_] +=
+          static_cast<float>(Overlap(whole, stretch) / whole.length());
+    };
+    const int64_t first = symbol_at(stretch.begin);
+    const int64_t last = symbol_before(stretch.end);
+    add_part_of(first);
+    if (last == first) continue;
+    std::fill_n(&weights_[first + 1 - first_symbol_], last - first - 1, 1);
+    add_part_of(last);
   }
 }
 
@@ -84,6 +93,7 @@ Cell CellDistribution::Quantile(double u) const {
 
 double CellDistribution::PositionIn(int32_t symbol, double share) const {
   const Stretch whole = {codec_->symbol_edges()[symbol], codec_->symbol_edges()[symbol + 1]};
+  if (is_unlimited()) return whole.begin + share * whole.length();
   const auto first = std::ranges::upper_bound(allowed_, whole.begin, {}, &Stretch::end);
   const auto last = std::ranges::lower_bound(allowed_, whole.end, {}, &Stretch::begin) - 1;
   double length = 0;

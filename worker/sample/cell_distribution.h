@@ -27,6 +27,7 @@ class CellDistribution {
   Cell Quantile(double u) const;
 
  private:
+  bool is_unlimited() const { return allowed_.front() == codec_->whole(); }
   // Sets each weight to the share of its symbol that is allowed.
   void SetAllowedShares();
   // The position that lies `share` of the way through the allowed parts of `symbol`.

@@ -20,7 +20,8 @@ struct Chunk {
 
 absl::StatusOr<std::string> MakeChunk(const Generator& generator, RowRange rows,
                                       BlockSampler& sampler) {
-  const auto codecs = std::span(generator.codec.columns()).first(generator.codec.coding().layout().columns_size());
+  const auto codecs =
+      std::span(generator.codec.columns()).first(generator.codec.coding().layout().columns_size());
   std::vector<TextCells> columns(codecs.size());
   for (int64_t row = rows.begin; row < rows.end;) {
     const RowRange block = generator.plan.BlockOf(row);

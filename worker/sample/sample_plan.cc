@@ -7,6 +7,7 @@ namespace tabgen {
 namespace {
 
 constexpr int64_t kFirstBlockRows = 128;
+constexpr int64_t kMostCalibrationRows = 16384;
 constexpr double kChunkBytes = 1.5 * (1 << 20);
 // A guess at a new number's length.
 constexpr int64_t kSpanTextBytes = 8;
@@ -20,7 +21,7 @@ struct Appetite {
   // Multiplications in about a second on a CPU's core, or on a GPU.
   double chunk_work = 0;
 };
-const Appetite kCpu = {static_cast<int64_t>(2048), 256e6, 1.2e9, 2e11};
+constexpr Appetite kCpu = {1024, 256e6, 1.2e9, 2e11};
 constexpr Appetite kGpu = {32768, 2e9, 4e9, 2e13};
 
 int64_t PowerOfTwo(double at_most, int64_t least, int64_t most) {
@@ -38,7 +39,8 @@ double MeanRowBytes(const v1::RowCoding& coding) {
   int64_t bytes = 0;
   for (const v1::ColumnCoding& column : coding.columns()) {
     for (const v1::Piece& piece : column.pieces()) {
-      bytes += piece.count() * (kOffsetBytes + (piece.has_text() ? std::ssize(piece.text()) : kSpanTextBytes));
+      bytes += piece.count() *
+               (kOffsetBytes + (piece.has_text() ? std::ssize(piece.text()) : kSpanTextBytes));
     }
   }
   return static_cast<double>(bytes) / InputRows(coding);
@@ -70,7 +72,8 @@ SamplePlan PlanSampling(const v1::RowCoding& coding, const BackboneShape& backbo
   plan.shard_rows = 16 * plan.chunk_rows;
   // The input's own shares are no more exact than a trial of a few times its size.
   plan.calibration_rows = PowerOfTwo(
-      std::min(appetite.calibration_cache_bytes / row_cache_bytes, 4 * InputRows(coding)), 1, 16384);
+      std::min(appetite.calibration_cache_bytes / row_cache_bytes, 4 * InputRows(coding)), 1,
+      kMostCalibrationRows);
   return plan;
 }
 

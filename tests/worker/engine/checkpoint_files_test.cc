@@ -36,7 +36,8 @@ TEST(SafetensorsTest, RoundTripsTypesShapesAndMetadata) {
 TEST(SafetensorsTest, RefusesAFileThatIsCutAnywhere) {
   const std::string bytes = WriteSafetensors({{{"a", at::ones({4})}}});
   for (size_t size = 0; size < bytes.size(); ++size) {
-    EXPECT_THAT(ParseSafetensors(bytes.substr(0, size)), FailsWith(StatusCode::kDataLoss, "damaged"));
+    EXPECT_THAT(ParseSafetensors(bytes.substr(0, size)),
+                FailsWith(StatusCode::kDataLoss, "damaged"));
   }
 }
 
@@ -49,7 +50,8 @@ TEST(SafetensorsTest, RefusesHeadersThatDoNotFitTheData) {
            R"({"a":{"dtype":"F32","shape":[2],"data_offsets":[8,0]}})",
            R"({"a":{"dtype":"F32","shape":[4611686018427387904],"data_offsets":[0,0]}})",
        }) {
-    EXPECT_THAT(ParseSafetensors(WithHeader(header, 8)), FailsWith(StatusCode::kDataLoss, "damaged"))
+    EXPECT_THAT(ParseSafetensors(WithHeader(header, 8)),
+                FailsWith(StatusCode::kDataLoss, "damaged"))
         << header;
   }
 }
@@ -59,17 +61,20 @@ TEST(ArchitectureTest, NamesWhatItDoesNotSupport) {
               FailsWith(StatusCode::kUnimplemented, "\"bert\""));
   EXPECT_THAT(ParseArchitecture(R"({"model_type": "gpt2", "n_layer": 1})"),
               FailsWith(StatusCode::kInvalidArgument, "n_embd"));
-  EXPECT_THAT(ParseArchitecture("not json"), FailsWith(StatusCode::kInvalidArgument, "config.json"));
+  EXPECT_THAT(ParseArchitecture("not json"),
+              FailsWith(StatusCode::kInvalidArgument, "config.json"));
 }
 
 TEST(ArchitectureTest, NamesAMisshapenTensor) {
   const TempFolder folder;
   WriteTinyCheckpoint(folder.path());
-  ASSERT_OK_AND_ASSIGN(const auto gpt2, ParseArchitecture(FileContents(folder.path() / "config.json")));
+  ASSERT_OK_AND_ASSIGN(const auto gpt2,
+                       ParseArchitecture(FileContents(folder.path() / "config.json")));
   ASSERT_OK_AND_ASSIGN(TensorFile file, ReadSafetensors(folder.path() / "model.safetensors"));
   EXPECT_OK(gpt2->Import(file.tensors));
   file.tensors["h.1.mlp.c_fc.bias"] = at::zeros({3});
-  EXPECT_THAT(gpt2->Import(file.tensors), FailsWith(StatusCode::kInvalidArgument, "h.1.mlp.c_fc.bias"));
+  EXPECT_THAT(gpt2->Import(file.tensors),
+              FailsWith(StatusCode::kInvalidArgument, "h.1.mlp.c_fc.bias"));
 }
 
 TEST(ArchitectureTest, DistilGpt2GivesTheLogitsOfTransformers) {
@@ -87,7 +92,8 @@ TEST(ArchitectureTest, DistilGpt2GivesTheLogitsOfTransformers) {
   PrefixTree tree;
   CachedAttention attention(tree);
   int32_t node = Prefix::kNoParent;
-  const auto positions = nlohmann::json::parse(FileContents("tests/reference/distilgpt2_logits.json"));
+  const auto positions =
+      nlohmann::json::parse(FileContents("tests/reference/distilgpt2_logits.json"));
   ASSERT_GT(positions.size(), 10);
   for (const nlohmann::json& position : positions) {
     node = tree.Add({.parent = node});

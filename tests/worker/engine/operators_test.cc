@@ -6,8 +6,10 @@
 
 #include "tests/worker/engine/engine_testing.h"
 #include "worker/engine/attention.h"
+#include "worker/engine/layer_norm.h"
 #include "worker/engine/linear.h"
 #include "worker/engine/mixture.h"
+#include "worker/engine/small_product.h"
 
 namespace tabgen {
 namespace {
@@ -84,6 +86,34 @@ TEST_P(OperatorsTest, FrozenLinearWithLoraMatchesItsMergedWeight) {
     return x.to(at::kFloat).mm(weights["x.weight"]) + weights["x.bias"];
   };
   ExpectSame(linear, merged, Random({20, 48}), 20, tolerance());
+}
+
+TEST_P(OperatorsTest, LayerNormMatchesLibtorchs) {
+  const at::Tensor x = Random({9, 48}) * 3 + 1;
+  const at::Tensor parameters = Random({2, 48}).to(at::kFloat);
+  const auto fused = [](const at::Tensor& input, const at::Tensor& p) {
+    return LayerNorm({{"n.weight", p[0]}, {"n.bias", p[1]}}, "n", 1e-3)(input);
+  };
+  const auto plain = [](const at::Tensor& input, const at::Tensor& p) {
+    return at::layer_norm(input.to(at::kFloat), {48}, p[0], p[1], 1e-3);
+  };
+  ExpectSame([&](const at::Tensor& input) { return fused(input, parameters); },
+             [&](const at::Tensor& input) { return plain(input, parameters); }, x, 9, tolerance());
+  ExpectSame(std::bind_front(fused, x), std::bind_front(plain, x), parameters, 9, tolerance());
+}
+
+TEST(SmallProductTest, MatchesLibtorchsWithRaggedEdges) {
+  at::manual_seed(1);
+  for (const int64_t size : {1, 7, 16, 33, 70}) {
+    // All three operands are parts of one input, so each one's gradient counts.
+    const auto with = [&](auto add_product) {
+      return [=](const at::Tensor& x) {
+        return add_product(x[0].slice(0, 0, size), x.slice(0, 0, 21), x.slice(0, 0, size).t());
+      };
+    };
+    ExpectSame(with(AddSmallProduct), with([](auto... operands) { return at::addmm(operands...); }),
+               at::randn({70, 75}, DeviceOf(TestCompute())), 21, 1e-4);
+  }
 }
 
 TEST(MixtureTest, MatchesItsPlainForm) {

@@ -64,11 +64,14 @@ class TrainerTest : public testing::TestWithParam<std::tuple<bool, bool>> {
   TempFolder folder;
   Sequences training = ExampleRows(2000, 1);
   Sequences validation = ExampleRows(300, 2);
-  NetworkOptions network = {.backbone_config = SmallBackboneConfig(2, 32, 8), .slots = ExampleSlots()};
-  TrainOptions options = {.steps = 160, .batch_rows = 128, .learning_rate = 0.01, .validate_every = 20};
+  NetworkOptions network = {.backbone_config = SmallBackboneConfig(2, 32, 8),
+                            .slots = ExampleSlots()};
+  TrainOptions options = {
+      .steps = 160, .batch_rows = 128, .learning_rate = 0.01, .validate_every = 20};
 };
 
-INSTANTIATE_TEST_SUITE_P(LoraAndBf16, TrainerTest, testing::Combine(testing::Bool(), testing::Bool()));
+INSTANTIATE_TEST_SUITE_P(LoraAndBf16, TrainerTest,
+                         testing::Combine(testing::Bool(), testing::Bool()));
 
 TEST_P(TrainerTest, LearnsTheTrueDistributionAndDecodesIt) {
   const auto trainer = NewTrainer();
@@ -81,7 +84,8 @@ TEST_P(TrainerTest, LearnsTheTrueDistributionAndDecodesIt) {
                        Model::Load(network.backbone_config, trainer->Export(), compute()));
   const auto decoder = model.NewDecoder();
   const std::vector<double> decoded = DecodedLosses(*decoder);
-  EXPECT_THAT(decoded, Pointwise(DoubleNear(compute().bf16 ? 5e-3 : 1e-5), trainer->best().validation));
+  EXPECT_THAT(decoded,
+              Pointwise(DoubleNear(compute().bf16 ? 5e-3 : 1e-5), trainer->best().validation));
   decoder->Reset();
   EXPECT_EQ(DecodedLosses(*decoder), decoded);
 }
@@ -97,8 +101,10 @@ TEST_P(TrainerTest, ResumesFromACheckpointAsIfNeverStopped) {
   Finish(*resumed);
   // A GPU sums gradients in no fixed order.
   const double tolerance = compute().on_gpu() ? 1e-2 : 0;
-  EXPECT_THAT(resumed->best().training, Pointwise(DoubleNear(tolerance), original->best().training));
-  EXPECT_THAT(resumed->best().validation, Pointwise(DoubleNear(tolerance), original->best().validation));
+  EXPECT_THAT(resumed->best().training,
+              Pointwise(DoubleNear(tolerance), original->best().training));
+  EXPECT_THAT(resumed->best().validation,
+              Pointwise(DoubleNear(tolerance), original->best().validation));
 }
 
 TEST_P(TrainerTest, StopsWhenHeldOutRowsGetWorseAndKeepsTheBestWeights) {
@@ -110,7 +116,8 @@ TEST_P(TrainerTest, StopsWhenHeldOutRowsGetWorseAndKeepsTheBestWeights) {
   EXPECT_LT(trainer->best().step, trainer->schedule().steps - 20);
   ASSERT_OK_AND_ASSIGN(const Model model,
                        Model::Load(network.backbone_config, trainer->Export(), compute()));
-  EXPECT_THAT(DecodedLosses(*model.NewDecoder()), Pointwise(DoubleNear(0.02), trainer->best().validation));
+  EXPECT_THAT(DecodedLosses(*model.NewDecoder()),
+              Pointwise(DoubleNear(0.02), trainer->best().validation));
 }
 
 TEST_P(TrainerTest, ValidatesOnceEvenIfTimeRunsOutInTheFirstStep) {
@@ -124,7 +131,8 @@ TEST_P(TrainerTest, ValidatesOnceEvenIfTimeRunsOutInTheFirstStep) {
 TEST_P(TrainerTest, RefusesAnotherNetworksCheckpoint) {
   const std::string checkpoint = NewTrainer()->Checkpoint();
   network.slots[0].symbols.push_back({.count = 1});
-  EXPECT_THAT(NewTrainer()->Restore(checkpoint), FailsWith(StatusCode::kFailedPrecondition, "another"));
+  EXPECT_THAT(NewTrainer()->Restore(checkpoint),
+              FailsWith(StatusCode::kFailedPrecondition, "another"));
 }
 
 TEST_P(TrainerTest, RefusesARowLongerThanTheContext) {
@@ -143,7 +151,8 @@ TEST_P(TrainerTest, SaysSoWhenTrainingDiverges) {
 
 TEST(ComputeTest, NamesAnUnknownOrAbsentDevice) {
   EXPECT_THAT(ChooseCompute("tpu", "auto"), FailsWith(StatusCode::kInvalidArgument, "tpu"));
-  EXPECT_THAT(ChooseCompute("cuda:99", "auto"), FailsWith(StatusCode::kFailedPrecondition, "cuda:99"));
+  EXPECT_THAT(ChooseCompute("cuda:99", "auto"),
+              FailsWith(StatusCode::kFailedPrecondition, "cuda:99"));
   EXPECT_THAT(ChooseCompute("cpu", "fp8"), FailsWith(StatusCode::kInvalidArgument, "fp8"));
 }
 

@@ -32,7 +32,9 @@ struct MemoryTaskContext final : TaskContext {
   }
 
   void SetProgress(const v1::Progress& /*progress*/) override {}
-  void AddValidation(const v1::Validation& validation) override { validations.push_back(validation); }
+  void AddValidation(const v1::Validation& validation) override {
+    validations.push_back(validation);
+  }
   absl::Status Tick() override { return on_tick(); }
 
   std::map<v1::ObjectRole, std::string> objects;

@@ -92,7 +92,8 @@ TEST_F(PipelinesTest, AJobThatIsHandedBackResumesToTheSameModel) {
   context.on_tick = absl::OkStatus;
   ASSERT_OK(Train(VehiclesCsv()));
   EXPECT_EQ(context.validations.size(), undisturbed.validations.size());
-  EXPECT_TRUE(context.objects[v1::OBJECT_ROLE_WEIGHTS] == undisturbed.objects.at(v1::OBJECT_ROLE_WEIGHTS));
+  EXPECT_TRUE(context.objects[v1::OBJECT_ROLE_WEIGHTS] ==
+              undisturbed.objects.at(v1::OBJECT_ROLE_WEIGHTS));
 }
 
 TEST_F(PipelinesTest, TakesTheSmallestTables) {
@@ -106,7 +107,8 @@ TEST_F(PipelinesTest, TakesTheSmallestTables) {
 TEST_F(PipelinesTest, RefusesAModelOfALaterFormat) {
   ASSERT_OK(Train("a\nx\ny\n"));
   ASSERT_EQ(absl::StrReplaceAll({{R"("format_version":1)", R"("format_version":2,"new":0)"}},
-                                &context.objects[v1::OBJECT_ROLE_MANIFEST]), 1);
+                                &context.objects[v1::OBJECT_ROLE_MANIFEST]),
+            1);
   EXPECT_THAT(Sample(0, 1), FailsWith(StatusCode::kFailedPrecondition, "format version 2"));
 }
 
@@ -136,7 +138,8 @@ TEST(SplitRowsTest, KeepsTheCopiesOfARareRowOnOneSide) {
 TEST(CpuQuotaTest, TakesAContainersQuota) {
   const TempFolder folder;
   EXPECT_EQ(UsableCores(folder.Write("half", "50000 100000\n")), 1);
-  EXPECT_EQ(UsableCores(folder.Write("none", "max 100000\n")), UsableCores(folder.path() / "absent"));
+  EXPECT_EQ(UsableCores(folder.Write("none", "max 100000\n")),
+            UsableCores(folder.path() / "absent"));
 }
 
 }  // namespace

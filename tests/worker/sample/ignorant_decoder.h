@@ -25,7 +25,8 @@ class IgnorantDecoder final : public Decoder {
 
   std::span<const Prediction> Step(std::span<const Prefix> prefixes) override {
     predictions_.clear();
-    for (const Prefix& prefix : prefixes) predictions_.push_back({0, probabilities_[prefix.next_slot]});
+    for (const Prefix& prefix : prefixes)
+      predictions_.push_back({0, probabilities_[prefix.next_slot]});
     return predictions_;
   }
 

@@ -76,7 +76,8 @@ TEST(BlockSamplerTest, KeepsDependenciesInAnyOrderWithoutTheModelsHelp) {
   for (const v1::ColumnOrder order : {v1::COLUMN_ORDER_FD, v1::COLUMN_ORDER_FILE}) {
     v1::TableSpec spec;
     spec.set_order(order);
-    ASSERT_OK_AND_ASSIGN(const auto rows, SampleIgnorantly(CodeTable(TangledCsv(), spec).coding, 1000));
+    ASSERT_OK_AND_ASSIGN(const auto rows,
+                         SampleIgnorantly(CodeTable(TangledCsv(), spec).coding, 1000));
     std::set<std::string> cities;
     for (const TextRow& row : rows) {
       const auto number = [&](int column) { return std::stoi(row[column].substr(1)); };
@@ -97,7 +98,8 @@ TEST(BlockSamplerTest, NamesAFactThatCannotBeKept) {
     *fact.mutable_columns() = coding.order();
     for (const int32_t piece : {0, other, 1, 1 - other}) fact.add_combinations(piece);
   }
-  EXPECT_THAT(SampleIgnorantly(coding, 5), FailsWith(absl::StatusCode::kFailedPrecondition, "\"unequal\""));
+  EXPECT_THAT(SampleIgnorantly(coding, 5),
+              FailsWith(absl::StatusCode::kFailedPrecondition, "\"unequal\""));
 }
 
 TEST(CalibrationTest, BringsSharesToTheInputs) {
@@ -112,7 +114,8 @@ TEST(CalibrationTest, BringsSharesToTheInputs) {
     return std::ranges::count(rows, "rare", [](const TextRow& row) { return row[0]; });
   };
   EXPECT_NEAR(sampled_rare(), 500, 5);
-  ASSERT_OK(Calibrate(std::make_unique<IgnorantDecoder>(RowCodec(coding)), 4096, absl::OkStatus, coding));
+  ASSERT_OK(
+      Calibrate(std::make_unique<IgnorantDecoder>(RowCodec(coding)), 4096, absl::OkStatus, coding));
   EXPECT_NEAR(sampled_rare(), rare, 5);
 }
 

@@ -30,7 +30,9 @@ class Fact {
 struct FactParts {
   const ColumnCodec& codec(int index) const { return codecs[stored.columns(index)]; }
   // Whether the fact's column `a` is generated before its column `b`.
-  bool IsBefore(int a, int b) const { return field_of[stored.columns(a)] < field_of[stored.columns(b)]; }
+  bool IsBefore(int a, int b) const {
+    return field_of[stored.columns(a)] < field_of[stored.columns(b)];
+  }
 
   const v1::StoredFact& stored;
   // Both have an entry for each column.

@@ -22,8 +22,8 @@ class Formula final : public Fact {
     const double value = Value(row);
     const auto remainder = [&](double result) { return Round(result - value); };
     const v1::Range& range = codec_.coding().result_range();
-    allowed.Intersect(
-        std::array{codec_.Between(remainder(range.low()), remainder(range.high())), codec_.labels()});
+    allowed.Intersect(std::array{codec_.Between(remainder(range.low()), remainder(range.high())),
+                                 codec_.labels()});
   }
 
   void Complete(int32_t column, PartialRow row, Cell& cell) const override {
@@ -31,7 +31,9 @@ class Formula final : public Fact {
   }
 
  private:
-  double Round(double number) const { return RoundToFormat(number, codec_.column().number_format()); }
+  double Round(double number) const {
+    return RoundToFormat(number, codec_.column().number_format());
+  }
 
   double Value(PartialRow row) const {
     return Evaluate(
@@ -47,6 +49,8 @@ class Formula final : public Fact {
 
 }  // namespace
 
-std::unique_ptr<Fact> MakeFormula(const FactParts& parts) { return std::make_unique<Formula>(parts); }
+std::unique_ptr<Fact> MakeFormula(const FactParts& parts) {
+  return std::make_unique<Formula>(parts);
+}
 
 }  // namespace tabgen

@@ -27,8 +27,9 @@ class Implication final : public Fact {
       const ColumnCodec& codec = parts.codec(later);
       const Stretch value = codec.OfPiece(later == 1 ? consequence : condition);
       const Stretches others = Unite({{0, value.begin}, {value.end, codec.whole().end}});
-      rules.push_back(later == 1 ? Rule{condition, rule.negated(), {value}}
-                                 : Rule{consequence, true, rule.negated() ? Stretches{value} : others});
+      rules.push_back(later == 1
+                          ? Rule{condition, rule.negated(), {value}}
+                          : Rule{consequence, true, rule.negated() ? Stretches{value} : others});
     }
 
     const auto values_after = [&](int32_t piece) {
@@ -40,7 +41,8 @@ class Implication final : public Fact {
       return Stretches(allowed.stretches().begin(), allowed.stretches().end());
     };
     after_others_ = values_after(/*piece=*/-1);
-    for (const Rule& rule : rules) after_piece_.try_emplace(rule.trigger, values_after(rule.trigger));
+    for (const Rule& rule : rules)
+      after_piece_.try_emplace(rule.trigger, values_after(rule.trigger));
   }
 
   void Restrict(int32_t column, PartialRow row, Allowed& allowed) const override {

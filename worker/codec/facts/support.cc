@@ -20,8 +20,7 @@ class Support final : public Fact {
     const ColumnCodec& x = parts.codec(count - 2);
     const ColumnCodec& y = parts.codec(count - 1);
     for (const v1::Region& stored : parts.stored.regions()) {
-      Region& region = regions_[stored.piece()];
-      region.xs = {x.labels()};
+      Region region;
       for (int i = 0; i < stored.strips_size(); ++i) {
         const v1::Region::Strip& strip = stored.strips(i);
         Stretches ys;
@@ -31,13 +30,18 @@ class Support final : public Fact {
         ys = Unite(std::move(ys));
         if (!ys.empty()) {
           const bool is_last = i + 1 == stored.strips_size();
-          region.xs.push_back(x.Between(strip.left(), is_last ? stored.right() : stored.strips(i + 1).left()));
+          region.xs.push_back(
+              x.Between(strip.left(), is_last ? stored.right() : stored.strips(i + 1).left()));
         }
         ys.push_back(y.labels());
         region.lefts.push_back(strip.left());
         region.ys.push_back(Unite(std::move(ys)));
       }
+      // A few points, or points on a line, cover no area. They are left to the model.
+      if (Unite(region.xs).empty()) continue;
+      region.xs.push_back(x.labels());
       region.xs = Unite(std::move(region.xs));
+      regions_.emplace(stored.piece(), std::move(region));
     }
   }
 
@@ -49,7 +53,8 @@ class Support final : public Fact {
     if (column == x_) {
       allowed.Intersect(region.xs);
     } else if (!std::isnan(row[x_].number)) {
-      const auto next = std::upper_bound(region.lefts.begin() + 1, region.lefts.end(), row[x_].number);
+      const auto next =
+          std::upper_bound(region.lefts.begin() + 1, region.lefts.end(), row[x_].number);
       allowed.Intersect(region.ys[next - region.lefts.begin() - 1]);
     }
   }
@@ -71,6 +76,8 @@ class Support final : public Fact {
 
 }  // namespace
 
-std::unique_ptr<Fact> MakeSupport(const FactParts& parts) { return std::make_unique<Support>(parts); }
+std::unique_ptr<Fact> MakeSupport(const FactParts& parts) {
+  return std::make_unique<Support>(parts);
+}
 
 }  // namespace tabgen

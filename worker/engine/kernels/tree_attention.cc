@@ -114,7 +114,9 @@ class Kernel {
     }
   }
 
-  Path PathOf(int64_t i) const { return {&nodes_[path_ends_[i]], path_ends_[i + 1] - path_ends_[i]}; }
+  Path PathOf(int64_t i) const {
+    return {&nodes_[path_ends_[i]], path_ends_[i + 1] - path_ends_[i]};
+  }
 
   void FindPaths(int64_t first, int64_t count) {
     nodes_.clear();

@@ -38,7 +38,8 @@ std::optional<v1::Bands> BandsOf(const ColumnView& number, std::span<const int64
     const int32_t code = label.code(rows[i]);
     if (i == 0 || code != label.code(rows[i - 1])) {
       const bool shares_a_number = i > 0 && value == number.number(rows[i - 1]);
-      if (shares_a_number || std::cmp_equal(found.bands_size(), kMostBandsPerLabel * label_rows.size())) {
+      if (shares_a_number ||
+          std::cmp_equal(found.bands_size(), kMostBandsPerLabel * label_rows.size())) {
         return std::nullopt;
       }
       v1::Bands::Band& band = *found.add_bands();
@@ -66,10 +67,11 @@ std::vector<v1::Fact> FindBands(Columns columns, WorkMeter& meter, int64_t limit
     meter.Spend(number->rows());
     const std::vector<int64_t> rows = RowsByNumber(*number);
     for (const ColumnView* label : columns) {
-      if (label->counts().size() > std::min(kMostLabels, number->number_codes().size() - 1)) continue;
+      if (label->counts().size() > std::min(kMostLabels, number->number_codes().size() - 1))
+        continue;
       if (auto bands = BandsOf(*number, rows, *label, required, meter)) {
-        facts.push_back(
-            NewFact(absl::StrCat("range of ", number->name(), " -> ", label->name()), {{number, label}}));
+        facts.push_back(NewFact(absl::StrCat("range of ", number->name(), " -> ", label->name()),
+                                {{number, label}}));
         *facts.back().mutable_bands() = *std::move(bands);
       }
     }

@@ -65,7 +65,8 @@ class Selection {
   // A computed column has the value that it has. Only whether it is missing can be limited.
   bool TakeLimit(const v1::Fact& fact, const Names& columns) {
     if (fact.has_support()) {
-      if (std::ranges::any_of(columns, [&](const auto& name) { return computed_.contains(name); })) {
+      if (std::ranges::any_of(columns,
+                              [&](const auto& name) { return computed_.contains(name); })) {
         return false;
       }
       return columns.size() == 2 || (PutBefore({fact.columns(0)}, fact.columns(1)) &&
@@ -149,8 +150,9 @@ v1::Fact NewFact(std::string name, Columns columns) {
 double RequiredEvidence(double candidates) { return 10 + std::log1p(candidates); }
 
 std::string DependencyName(const v1::Dependency& dependency) {
-  return absl::StrCat(dependency.lhs().empty() ? "(constant)" : absl::StrJoin(dependency.lhs(), ", "),
-                      " -> ", dependency.rhs());
+  return absl::StrCat(
+      dependency.lhs().empty() ? "(constant)" : absl::StrJoin(dependency.lhs(), ", "), " -> ",
+      dependency.rhs());
 }
 
 absl::Status AddFacts(const Table& table, const v1::TableSpec& spec, WorkMeter& meter,
@@ -165,10 +167,12 @@ absl::Status AddFacts(const Table& table, const v1::TableSpec& spec, WorkMeter& 
     meter.Spend(table.row_count());
   }
   // The searches that can change the order come first, since the others' facts depend on it.
-  for (const auto search : {FindFormulas, FindSupports, FindBands, FindInequalities, FindImplications}) {
+  for (const auto search :
+       {FindFormulas, FindSupports, FindBands, FindInequalities, FindImplications}) {
     if (columns.size() < 2) break;
     const int64_t budget = kBudgetPerSearch + 4 * table.row_count() * std::ssize(columns);
-    for (v1::Fact& fact : search(columns, meter, meter.spent() + budget)) selection.Offer(std::move(fact));
+    for (v1::Fact& fact : search(columns, meter, meter.spent() + budget))
+      selection.Offer(std::move(fact));
     RETURN_IF_ERROR(meter.status());
   }
   for (const std::string& name : spec.disabled_facts()) RETURN_IF_ERROR(TurnOff(name, profile));

@@ -24,6 +24,8 @@ constexpr size_t kMostTerms = 12;
 constexpr size_t kMostCandidates = 2000;
 // A formula is nearly exact if its remainder is usually below this share of each term's spread.
 constexpr double kMostRemainder = 0.05;
+// What rounding a factor to six digits can cost.
+constexpr double kFactorError = 1e-4;
 
 using Probe = std::array<double, kProbeRows>;
 
@@ -87,8 +89,9 @@ bool MostlyNearZero(const Probe& values, double tolerance) {
 }
 
 // Adds each way to extend `chosen`, whose signed sum is `sum`, to `size` terms that sum to about 0.
-void AddSums(std::span<const Term> rest, size_t size, std::vector<std::pair<int, const Term*>>& chosen,
-             const Probe& sum, std::vector<Candidate>& candidates) {
+void AddSums(std::span<const Term> rest, size_t size,
+             std::vector<std::pair<int, const Term*>>& chosen, const Probe& sum,
+             std::vector<Candidate>& candidates) {
   if (chosen.size() == size) {
     const auto spread = [](const auto& entry) { return entry.second->spread; };
     if (!MostlyNearZero(sum, kMostRemainder * spread(std::ranges::min(chosen, {}, spread)))) return;
@@ -110,7 +113,8 @@ void AddSums(std::span<const Term> rest, size_t size, std::vector<std::pair<int,
     for (const int sign : {1, -1}) {
       if (chosen.empty() && sign < 0) continue;
       Probe next;
-      for (size_t row = 0; row < kProbeRows; ++row) next[row] = sum[row] + sign * rest[i].probe[row];
+      for (size_t row = 0; row < kProbeRows; ++row)
+        next[row] = sum[row] + sign * rest[i].probe[row];
       chosen.emplace_back(sign, &rest[i]);
       AddSums(rest.subspan(i + 1), size, chosen, next, candidates);
       chosen.pop_back();
@@ -119,7 +123,8 @@ void AddSums(std::span<const Term> rest, size_t size, std::vector<std::pair<int,
 }
 
 // Adds result = factor * a * b if it may hold. `b` is null for a plain multiple of `a`.
-void AddProduct(const Term& a, const Term* b, const Term& result, std::vector<Candidate>& candidates) {
+void AddProduct(const Term& a, const Term* b, const Term& result,
+                std::vector<Candidate>& candidates) {
   const auto product = [&](int64_t row) {
     return a.column->number(row) * (b != nullptr ? b->column->number(row) : 1);
   };
@@ -127,14 +132,16 @@ void AddProduct(const Term& a, const Term* b, const Term& result, std::vector<Ca
   std::vector<double> ratios;
   for (size_t i = 0; i < kProbeRows; ++i) {
     if (b != nullptr) products[i] *= b->probe[i];
-    if (std::isfinite(result.probe[i] / products[i])) ratios.push_back(result.probe[i] / products[i]);
+    if (std::isfinite(result.probe[i] / products[i]))
+      ratios.push_back(result.probe[i] / products[i]);
   }
   if (ratios.empty()) return;
   const double guess = Quantile(std::move(ratios), 0.5);
   for (size_t i = 0; i < kProbeRows; ++i) products[i] = result.probe[i] - guess * products[i];
   if (guess == 0 || !MostlyNearZero(products, kMostRemainder * result.spread)) return;
 
-  ratios = OnTrialRows(*a.column, [&](int64_t row) { return result.column->number(row) / product(row); });
+  ratios = OnTrialRows(*a.column,
+                       [&](int64_t row) { return result.column->number(row) / product(row); });
   if (std::ssize(ratios) < kLeastRows) return;
   Candidate& candidate = candidates.emplace_back();
   candidate.terms = b != nullptr ? std::vector{&a, b, &result} : std::vector{&a, &result};
@@ -162,6 +169,10 @@ std::optional<double> RelativeRemainder(const Candidate& candidate) {
     return std::ssize(misses) < kLeastRows ? NAN : Quantile(std::move(misses), 0.9);
   };
   const double remainder = usual_miss(-1);
+  // Two columns that are only roughly in proportion are just correlated.
+  const double last_digit = std::pow(10, -result.column().number_format().max_decimals());
+  if (count == 1 && remainder > 1.5 * last_digit && remainder > kFactorError * usual_miss(0))
+    return std::nullopt;
   double worst = 0;
   for (int i = 0; i < count; ++i) {
     const double share = remainder / usual_miss(i);
@@ -174,7 +185,8 @@ std::optional<double> RelativeRemainder(const Candidate& candidate) {
 v1::Fact ToFact(const Candidate& candidate) {
   const v1::Formula& formula = candidate.formula;
   std::string name = absl::StrCat(candidate.terms.back()->column->name(), " = ");
-  if (formula.signs().empty() && formula.factor() != 1) absl::StrAppend(&name, formula.factor(), " * ");
+  if (formula.signs().empty() && formula.factor() != 1)
+    absl::StrAppend(&name, formula.factor(), " * ");
   std::vector<const ColumnView*> columns;
   for (int i = 0; const Term* term : candidate.terms) {
     columns.push_back(term->column);
@@ -191,10 +203,11 @@ v1::Fact ToFact(const Candidate& candidate) {
   *fact.mutable_formula() = formula;
   const ColumnView& result = *columns.back();
   for (int64_t row = 0; row < result.rows(); ++row) {
-    const double value = Evaluate(formula, static_cast<int>(columns.size()) - 1,
-                                  [&](int i) { return columns[i]->number(row); },
-                                  result.column().number_format());
-    fact.set_exceptions(fact.exceptions() + (std::abs(result.number(row) - value) > 1e-12 * std::abs(value)));
+    const double value = Evaluate(
+        formula, static_cast<int>(columns.size()) - 1,
+        [&](int i) { return columns[i]->number(row); }, result.column().number_format());
+    fact.set_exceptions(fact.exceptions() +
+                        (std::abs(result.number(row) - value) > 1e-12 * std::abs(value)));
   }
   return fact;
 }

@@ -38,7 +38,8 @@ std::vector<Condition> ConditionsOn(const ColumnView& column) {
   const std::vector<int64_t>& counts = column.counts();
   std::vector<Condition> conditions;
   std::vector<int64_t> condition_of(counts.size(), -1);
-  for (int32_t code = 0; code < std::ssize(counts) && conditions.size() < kMostRulesPerColumn; ++code) {
+  for (int32_t code = 0; code < std::ssize(counts) && conditions.size() < kMostRulesPerColumn;
+       ++code) {
     const bool is_quantity = !std::isnan(column.NumberOfCode(code)) && counts.size() > kMostCodes;
     const bool is_marker = IsMissing(column.cells().values[code], column.column()) ||
                            (is_quantity && IsMarker(column, code));
@@ -100,7 +101,8 @@ std::vector<v1::Fact> FindImplications(Columns columns, WorkMeter& meter, int64_
     if (meter.Reached(limit)) break;
     meter.Spend(a->rows());
     const std::vector<Condition> conditions = ConditionsOn(*a);
-    const double required = RequiredEvidence(static_cast<double>(conditions.size()) * std::pow(columns.size(), 2));
+    const double required =
+        RequiredEvidence(static_cast<double>(conditions.size()) * std::pow(columns.size(), 2));
     for (const ColumnView* b : columns) {
       if (a == b || meter.Reached(limit)) continue;
       v1::Fact fact = NewFact(absl::StrCat(a->name(), " => ", b->name()), {{a, b}});

@@ -40,13 +40,15 @@ double ChanceOfAbove(const ColumnView& a, const ColumnView& b) {
   double b_rows = 0;
   auto below = b.number_codes().begin();
   for (const int32_t code : a.number_codes()) {
-    for (; below != b.number_codes().end() && b.NumberOfCode(*below) < a.NumberOfCode(code); ++below) {
+    for (; below != b.number_codes().end() && b.NumberOfCode(*below) < a.NumberOfCode(code);
+         ++below) {
       b_rows += static_cast<double>(b.counts()[*below]);
     }
     pairs += static_cast<double>(a.counts()[code]) * b_rows;
     a_rows += static_cast<double>(a.counts()[code]);
   }
-  for (; below != b.number_codes().end(); ++below) b_rows += static_cast<double>(b.counts()[*below]);
+  for (; below != b.number_codes().end(); ++below)
+    b_rows += static_cast<double>(b.counts()[*below]);
   return pairs / (a_rows * b_rows);
 }
 
@@ -83,7 +85,8 @@ std::vector<v1::Fact> FindInequalities(Columns columns, WorkMeter& meter, int64_
       if (a == b || meter.Reached(limit)) continue;
       meter.Spend(kTrialRows);
       const Comparison trial = Compare(*a, *b, trial_rows);
-      if (static_cast<double>(trial.above) > 2 * kMostExceptions * static_cast<double>(trial.rows)) {
+      if (static_cast<double>(trial.above) >
+          2 * kMostExceptions * static_cast<double>(trial.rows)) {
         continue;
       }
       meter.Spend(rows + std::ssize(a->number_codes()) + std::ssize(b->number_codes()));

@@ -3,8 +3,9 @@
 // explains.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <numbers>
+#include <numeric>
+#include <optional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -74,7 +75,8 @@ double Clustering(const Classes& x, const Classes& y) {
     const auto mean = [&](const Classes& c) {
       return static_cast<double>(std::reduce(c.begin(), c.end())) / rows;
     };
-    return static_cast<double>(std::transform_reduce(a.begin(), a.end(), b.begin(), int64_t{0})) / rows -
+    return static_cast<double>(std::transform_reduce(a.begin(), a.end(), b.begin(), int64_t{0})) /
+               rows -
            mean(a) * mean(b);
   };
   const double rank_correlation = covariance(x, y) / std::sqrt(covariance(x, x) * covariance(y, y));
@@ -84,19 +86,67 @@ double Clustering(const Classes& x, const Classes& y) {
   return Entropy(y) - EntropyGiven(y, x) + std::log(1 - correlation * correlation) / 2;
 }
 
-// The category that the two axes determine and that says most, or null.
-const Axis* DeterminedLabel(const Axis& x, const Axis& y, std::span<const Axis> labels) {
-  const Classes squares = Joint(x.bins, y.bins);
-  const Axis* best = nullptr;
-  for (const Axis& label : labels) {
-    const double entropy = Entropy(label.bins);
-    const double left = EntropyGiven(label.bins, squares);
-    if (left < kMostEntropyLeft * entropy && (best == nullptr || entropy > Entropy(best->bins)) &&
-        left < kMostLeftOfOneAlone * std::min(EntropyGiven(label.bins, x.bins), EntropyGiven(label.bins, y.bins))) {
-      best = &label;
+// The trial rows in which both axes are numbers. None if one is often missing without the other,
+// as no coordinate is.
+std::vector<size_t> RowsWithPoints(const Axis& x, const Axis& y, int64_t no_number) {
+  std::vector<size_t> rows;
+  size_t halves = 0;
+  for (size_t i = 0; i < x.bins.size(); ++i) {
+    if (x.bins[i] != no_number && y.bins[i] != no_number) rows.push_back(i);
+    halves += (x.bins[i] == no_number) != (y.bins[i] == no_number);
+  }
+  if (100 * halves > rows.size()) rows.clear();
+  return rows;
+}
+
+Classes Select(const Axis& axis, std::span<const size_t> rows) {
+  Classes classes;
+  classes.reserve(rows.size());
+  for (const size_t row : rows) classes.push_back(axis.bins[row]);
+  return classes;
+}
+
+// The category that the two axes determine in `rows` and that says most, or null.
+const ColumnView* DeterminedLabel(const Classes& x, const Classes& y, std::span<const Axis> labels,
+                                  std::span<const size_t> rows) {
+  const Classes squares = Joint(x, y);
+  const ColumnView* best = nullptr;
+  double best_entropy = 0;
+  for (const Axis& axis : labels) {
+    const Classes label = Select(axis, rows);
+    const double entropy = Entropy(label);
+    const double left = EntropyGiven(label, squares);
+    if (entropy > best_entropy && left < kMostEntropyLeft * entropy &&
+        left < kMostLeftOfOneAlone * std::min(EntropyGiven(label, x), EntropyGiven(label, y))) {
+      best = axis.column;
+      best_entropy = entropy;
     }
   }
   return best;
+}
+
+// The fact about two axes, if they are coordinates.
+std::optional<v1::Fact> SupportOf(const Axis& x_axis, const Axis& y_axis,
+                                  std::span<const Axis> labels, int64_t bins) {
+  const std::vector<size_t> rows = RowsWithPoints(x_axis, y_axis, bins);
+  if (2 * rows.size() < x_axis.bins.size()) return std::nullopt;
+  const Classes x = Select(x_axis, rows);
+  const Classes y = Select(y_axis, rows);
+  // A column with a heap of zeros is no coordinate.
+  if (std::min(Entropy(x), Entropy(y)) < std::log(0.9 * static_cast<double>(bins)))
+    return std::nullopt;
+  const ColumnView* label = DeterminedLabel(x, y, labels, rows);
+  if (label == nullptr && Clustering(x, y) < kLeastClustering) return std::nullopt;
+
+  std::vector<const ColumnView*> columns = {x_axis.column, y_axis.column};
+  std::string name = absl::StrCat("region of ", columns[0]->name(), ", ", columns[1]->name());
+  if (label != nullptr) {
+    columns.insert(columns.begin(), label);
+    absl::StrAppend(&name, " by ", label->name());
+  }
+  v1::Fact fact = NewFact(name, columns);
+  fact.mutable_support();
+  return fact;
 }
 
 }  // namespace
@@ -109,11 +159,7 @@ std::vector<v1::Fact> FindSupports(Columns columns, WorkMeter& meter, int64_t li
   std::vector<Axis> labels;
   for (const ColumnView* column : columns) {
     if (column->number_codes().size() >= kLeastValues) {
-      Classes column_bins = QuantileBins(*column, rows, bins);
-      // A column with a heap of zeros or missing cells is no coordinate.
-      if (Entropy(column_bins) > std::log(0.8 * static_cast<double>(bins))) {
-        axes.emplace_back(column, std::move(column_bins));
-      }
+      axes.emplace_back(column, QuantileBins(*column, rows, bins));
     } else if (std::ssize(column->counts()) * kLeastRowsPerLabel <= std::ssize(rows)) {
       Axis& label = labels.emplace_back(column);
       for (const int64_t row : rows) label.bins.push_back(column->code(row));
@@ -126,17 +172,11 @@ std::vector<v1::Fact> FindSupports(Columns columns, WorkMeter& meter, int64_t li
   for (size_t distance = 1; distance < axes.size(); ++distance) {
     for (size_t i = 0; i + distance < axes.size() && !meter.Reached(limit); ++i) {
       if (taken[i] || taken[i + distance]) continue;
-      const Axis& x = axes[i];
-      const Axis& y = axes[i + distance];
       meter.Spend(4 * std::ssize(rows) * (1 + std::ssize(labels)));
-      const Axis* label = DeterminedLabel(x, y, labels);
-      if (label == nullptr && !(Clustering(x.bins, y.bins) > kLeastClustering)) continue;
-      taken[i] = taken[i + distance] = true;
-      const std::string name = absl::StrCat("region of ", x.column->name(), ", ", y.column->name());
-      facts.push_back(label == nullptr ? NewFact(name, {{x.column, y.column}})
-                                       : NewFact(absl::StrCat(name, " by ", label->column->name()),
-                                                 {{label->column, x.column, y.column}}));
-      facts.back().mutable_support();
+      if (auto fact = SupportOf(axes[i], axes[i + distance], labels, bins)) {
+        taken[i] = taken[i + distance] = true;
+        facts.push_back(*std::move(fact));
+      }
     }
   }
   return facts;

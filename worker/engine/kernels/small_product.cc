@@ -1,0 +1,81 @@
+#include "worker/engine/kernels/small_product.h"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "worker/engine/kernels/lanes.h"
+
+namespace tabgen::kernels {
+namespace {
+
+constexpr int64_t kTileRows = 8;
+
+// Multiplies `a` with the columns of `b` from `first` on that fit kVectors vectors.
+template <int64_t kVectors>
+void AddPanel(const MatrixView& a, const MatrixView& b, int64_t first, float* panel,
+              float* output) {
+  constexpr int64_t kWidth = kVectors * kLanes;
+  const int64_t width = std::min(kWidth, b.columns - first);
+  for (int64_t k = 0; k < b.rows; ++k) {
+    const float* source = b.data + k * b.row_stride + first * b.column_stride;
+    if (width == kWidth && b.column_stride == 1) {
+      std::copy_n(source, kWidth, panel + k * kWidth);
+      continue;
+    }
+    std::fill_n(panel + k * kWidth, kWidth, 0);
+    for (int64_t j = 0; j < width; ++j) panel[k * kWidth + j] = source[j * b.column_stride];
+  }
+
+  for (int64_t row = 0; row < a.rows; row += kTileRows) {
+    // A tile that overhangs the matrix repeats its last row.
+    std::array<const float*, kTileRows> left;
+    for (int64_t i = 0; i < kTileRows; ++i)
+      left[i] = a.data + std::min(row + i, a.rows - 1) * a.row_stride;
+    std::array<std::array<Lanes, kVectors>, kTileRows> sums = {};
+    for (int64_t k = 0; k < b.rows; ++k) {
+#pragma GCC unroll 8
+      for (int64_t i = 0; i < kTileRows; ++i) {
+#pragma GCC unroll 2
+        for (int64_t v = 0; v < kVectors; ++v) {
+          sums[i][v] += left[i][k * a.column_stride] * Load(panel + k * kWidth + v * kLanes);
+        }
+      }
+    }
+    std::array<float, kTileRows * kWidth> tile;
+#pragma GCC unroll 16
+    for (int64_t i = 0; i < kTileRows * kVectors; ++i)
+      Store(sums[i / kVectors][i % kVectors], &tile[i * kLanes]);
+    for (int64_t i = 0; i < std::min(kTileRows, a.rows - row); ++i) {
+      float* target = output + (row + i) * b.columns + first;
+      int64_t j = 0;
+      for (; j + kLanes <= width; j += kLanes)
+        Store(Load(target + j) + Load(&tile[i * kWidth + j]), target + j);
+      for (; j < width; ++j) target[j] += tile[i * kWidth + j];
+    }
+  }
+}
+
+}  // namespace
+
+bool SmallProductIsFast() {
+#ifdef __x86_64__
+  return __builtin_cpu_supports("avx512f");
+#else
+  return false;
+#endif
+}
+
+TABGEN_TARGET_CLONES void AddProduct(const MatrixView& a, const MatrixView& b, float* output) {
+  thread_local std::vector<float> panel;
+  panel.resize(std::max<size_t>(panel.size(), b.rows * 2 * kLanes));
+  for (int64_t first = 0; first < b.columns; first += 2 * kLanes) {
+    if (b.columns - first > kLanes) {
+      AddPanel<2>(a, b, first, panel.data(), output);
+    } else {
+      AddPanel<1>(a, b, first, panel.data(), output);
+    }
+  }
+}
+
+}  // namespace tabgen::kernels
