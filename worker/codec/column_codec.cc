@@ -14,10 +14,10 @@ double NumbersIn(const v1::Piece& span) {
 
 }  // namespace
 
-double OnGrid(double number, double step) {
-  if (step == 0) return number;
-  if (step >= 1) return std::round(number / step) * step;
-  const double scale = std::round(1 / step);
+double OnGrid(double number, double unit) {
+  if (unit == 0) return number;
+  if (unit >= 1) return std::round(number / unit) * unit;
+  const double scale = std::round(1 / unit);
   return std::round(number * scale) / scale;
 }
 
@@ -42,19 +42,19 @@ int32_t ColumnCodec::PieceOfText(std::string_view text) const {
 
 Stretch ColumnCodec::Between(double low, double high) const {
   // Allows for the rounding of a quotient by a span's step.
-  const auto margin = [](double number) { return 1e-14 * std::abs(number) + 1e-300; };
-  return {PositionOf(low - margin(low)), PositionOf(high + margin(high))};
-}
-
-double ColumnCodec::PositionOf(double number) const {
-  const auto index =
-      static_cast<int32_t>(std::ranges::lower_bound(highs_, number) - highs_.begin());
-  if (index == std::ssize(highs_) || number <= coding_->pieces(index).low())
-    return piece_edges_[index];
-  const v1::Piece& span = coding_->pieces(index);
-  const double below =
-      std::min(std::ceil((number - span.low()) / span.step()), NumbersIn(span) - 1);
-  return piece_edges_[index] + OfPiece(index).length() * below / NumbersIn(span);
+  constexpr double kSlack = 1e-6;
+  const auto position = [&](auto piece, double number, auto count_before) {
+    const auto index = static_cast<int32_t>(piece - highs_.begin());
+    if (piece == highs_.end() || coding_->pieces(index).step() == 0) return piece_edges_[index];
+    const v1::Piece& span = coding_->pieces(index);
+    const double before =
+        std::clamp(count_before((number - span.low()) / span.step()), 0.0, NumbersIn(span));
+    return piece_edges_[index] + OfPiece(index).length() * before / NumbersIn(span);
+  };
+  return {position(std::ranges::lower_bound(highs_, low), low,
+                   [](double steps) { return std::ceil(steps - kSlack); }),
+          position(std::ranges::upper_bound(highs_, high), high,
+                   [](double steps) { return std::floor(steps + kSlack) + 1; })};
 }
 
 Cell ColumnCodec::At(int32_t symbol, double position) const {
@@ -70,7 +70,7 @@ Cell ColumnCodec::At(int32_t symbol, double position) const {
   const double numbers = NumbersIn(piece);
   const double index = std::floor((position - stretch.begin) / stretch.length() * numbers);
   cell.number =
-      OnGrid(piece.low() + std::clamp(index, 0.0, numbers - 1) * piece.step(), piece.step());
+      OnGrid(piece.low() + std::clamp(index, 0.0, numbers - 1) * piece.step(), piece.unit());
   return cell;
 }
 

@@ -21,9 +21,9 @@ struct Cell {
   double number = std::numeric_limits<double>::quiet_NaN();
 };
 
-// The multiple of `step`, a power of ten, that is nearest to `number`, as the very double that
-// parsing its digits would give. A step of 0 leaves the number as it is.
-double OnGrid(double number, double step);
+// The multiple of `unit`, a power of ten, that is nearest to `number`, as the very double that
+// parsing its digits would give. A unit of 0 leaves the number as it is.
+double OnGrid(double number, double unit);
 
 // Thread-safe.
 class ColumnCodec {
@@ -58,9 +58,6 @@ class ColumnCodec {
   void AppendText(Cell cell, std::string& out) const;
 
  private:
-  // Where the numbers that are at least `number` begin.
-  double PositionOf(double number) const;
-
   const v1::Column* column_;
   const v1::ColumnCoding* coding_;
   std::vector<double> piece_edges_ = {0};

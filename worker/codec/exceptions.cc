@@ -6,14 +6,10 @@
 #include "absl/strings/str_cat.h"
 
 #include "worker/codec/row_codec.h"
+#include "worker/profile/facts/selection.h"
 
 namespace tabgen {
 namespace {
-
-// Fewer are typing errors, or individuals.
-constexpr int64_t kLeastExceptions = 5;
-// Each costs the model a position. The facts beyond these are left to the model.
-constexpr int kMostExceptionColumns = 8;
 
 // For each row, 1 if the fact would not have allowed its cell in `last`, and otherwise 0.
 std::vector<int32_t> FindBreaks(const RowCodec& codec, int index, int32_t last,
@@ -65,26 +61,16 @@ void AddColumn(int index, int32_t last, std::vector<int32_t> breaks, FittedCodin
 
 void AddExceptionColumns(std::span<const ColumnView> columns, FittedCoding& fitted) {
   v1::RowCoding& coding = fitted.coding;
-  const auto is_often_broken = [](const v1::StoredFact& stored) {
-    return !stored.fact().has_formula() && stored.fact().exceptions() >= kLeastExceptions;
-  };
-  if (std::ranges::none_of(coding.facts(), is_often_broken)) return;
+  if (std::ranges::none_of(coding.facts(), HasLearnedExceptions, &v1::StoredFact::fact)) return;
 
   const RowCodec codec(coding);
-  for (int i = 0; i < coding.facts_size() && coding.hidden_columns_size() < kMostExceptionColumns;
-       ++i) {
-    if (!is_often_broken(coding.facts(i))) continue;
+  for (int i = 0; i < coding.facts_size(); ++i) {
+    if (!HasLearnedExceptions(coding.facts(i).fact())) continue;
     const int32_t last = std::ranges::max(coding.facts(i).columns(), {}, [&](int32_t column) {
       return std::ranges::find(coding.order(), column);
     });
     AddColumn(i, last, FindBreaks(codec, i, last, columns, fitted), fitted);
   }
-  auto& facts = *coding.mutable_facts();
-  facts.erase(std::remove_if(facts.begin(), facts.end(),
-                             [&](const v1::StoredFact& stored) {
-                               return is_often_broken(stored) && !stored.has_exception_column();
-                             }),
-              facts.end());
 }
 
 }  // namespace tabgen

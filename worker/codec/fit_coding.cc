@@ -11,7 +11,7 @@
 #include "worker/codec/exceptions.h"
 #include "worker/codec/facts/region.h"
 #include "worker/codec/fit_column.h"
-#include "worker/profile/facts/find_facts.h"
+#include "worker/profile/facts/selection.h"
 #include "worker/profile/formula.h"
 
 namespace tabgen {

@@ -16,8 +16,10 @@ namespace {
 constexpr int64_t kMostLabelSymbols = 2048;
 constexpr int64_t kSmallVocabulary = 64;
 constexpr int64_t kRareLabelCount = 2;
+// As a multiple of a formula's usual remainder.
+constexpr double kFarMiss = 8;
 
-// Each of these sets `pieces` for the rows that it is about.
+// The functions that add a coding set `pieces` for the rows that they are about.
 
 void AddNumbers(const ColumnView& column, const ColumnNeeds& needs, v1::ColumnCoding& coding,
                 std::vector<int32_t>& pieces) {
@@ -34,11 +36,35 @@ void AddNumbers(const ColumnView& column, const ColumnNeeds& needs, v1::ColumnCo
   for (int64_t row = 0; row < column.rows(); ++row) pieces[row] = piece_of_code[column.code(row)];
 }
 
-void AddRemainders(const ColumnView& column, const ColumnNeeds& needs, v1::ColumnCoding& coding,
+// The values that many rows have in place of the formula's, such as a total of 0 for a cancelled
+// order. They are coded as labels, since no remainder would hit them.
+std::vector<bool> FindOverrides(const ColumnView& column, const ColumnNeeds& needs) {
+  std::vector<double> misses;
+  const auto miss = [&](int64_t row) { return std::abs(column.number(row) - needs.computed[row]); };
+  for (int64_t row = 0; row < column.rows(); ++row) {
+    if (!std::isnan(miss(row))) misses.push_back(miss(row));
+  }
+  const auto usual = misses.begin() + std::ssize(misses) * 4 / 5;
+  std::ranges::nth_element(misses, usual);
+
+  std::vector<int64_t> far_rows(column.counts().size());
+  for (int64_t row = 0; row < column.rows(); ++row)
+    far_rows[column.code(row)] += miss(row) > kFarMiss * *usual;
+  std::vector<bool> overrides(far_rows.size());
+  for (size_t code = 0; code < far_rows.size(); ++code) {
+    // The share keeps a common surcharge from making each of the totals a label.
+    overrides[code] = far_rows[code] >= std::max<int64_t>(5, column.rows() / 500) &&
+                      10 * far_rows[code] > 7 * column.counts()[code];
+  }
+  return overrides;
+}
+
+void AddRemainders(const ColumnView& column, const ColumnNeeds& needs,
+                   const std::vector<bool>& is_label, v1::ColumnCoding& coding,
                    std::vector<int32_t>& pieces) {
   std::map<double, std::vector<int64_t>> rows_of_remainder;
   for (int64_t row = 0; row < column.rows(); ++row) {
-    if (std::isnan(column.number(row))) continue;
+    if (is_label[column.code(row)]) continue;
     const double remainder = column.number(row) - needs.computed[row];
     rows_of_remainder[RoundToFormat(remainder, column.column().number_format())].push_back(row);
   }
@@ -55,11 +81,12 @@ void AddRemainders(const ColumnView& column, const ColumnNeeds& needs, v1::Colum
   coding.mutable_result_range()->set_high(column.NumberOfCode(column.number_codes().back()));
 }
 
-void AddLabels(const ColumnView& column, v1::ColumnCoding& coding, std::vector<int32_t>& pieces) {
+void AddLabels(const ColumnView& column, const std::vector<bool>& is_label,
+               v1::ColumnCoding& coding, std::vector<int32_t>& pieces) {
   const std::vector<int64_t>& counts = column.counts();
   std::vector<int32_t> codes;
   for (int32_t code = 0; code < std::ssize(counts); ++code) {
-    if (std::isnan(column.NumberOfCode(code))) codes.push_back(code);
+    if (is_label[code]) codes.push_back(code);
   }
   std::ranges::stable_sort(codes, std::greater(), [&](int32_t code) { return counts[code]; });
 
@@ -76,7 +103,7 @@ void AddLabels(const ColumnView& column, v1::ColumnCoding& coding, std::vector<i
     ++rank;
   }
   for (int64_t row = 0; row < column.rows(); ++row) {
-    if (std::isnan(column.number(row))) pieces[row] = piece_of_code[column.code(row)];
+    if (is_label[column.code(row)]) pieces[row] = piece_of_code[column.code(row)];
   }
 }
 
@@ -85,8 +112,17 @@ void AddLabels(const ColumnView& column, v1::ColumnCoding& coding, std::vector<i
 std::vector<int32_t> FitColumn(const ColumnView& column, const ColumnNeeds& needs,
                                v1::ColumnCoding& coding) {
   std::vector<int32_t> pieces(column.rows());
-  (needs.computed.empty() ? AddNumbers : AddRemainders)(column, needs, coding, pieces);
-  AddLabels(column, coding, pieces);
+  std::vector<bool> is_label = needs.computed.empty() ? std::vector<bool>(column.counts().size())
+                                                      : FindOverrides(column, needs);
+  for (int32_t code = 0; code < std::ssize(is_label); ++code) {
+    if (std::isnan(column.NumberOfCode(code))) is_label[code] = true;
+  }
+  if (needs.computed.empty()) {
+    AddNumbers(column, needs, coding, pieces);
+  } else {
+    AddRemainders(column, needs, is_label, coding, pieces);
+  }
+  AddLabels(column, is_label, coding, pieces);
   return pieces;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "worker/codec/column_codec.h"
 
@@ -21,8 +22,8 @@ bool HasShownItsValues(std::span<const SeenNumber> numbers, int64_t rows) {
   return 4 * std::ssize(numbers) <= rows && 20 * seen_once <= rows;
 }
 
-// The greatest power of ten that divides all of `run`, so that new numbers are as round as it is.
-double StepOf(std::span<const SeenNumber> run) {
+// The greatest power of ten that divides all of `run`.
+double UnitOf(std::span<const SeenNumber> run) {
   const double magnitude = std::max(std::abs(run.front().number), std::abs(run.back().number));
   if (magnitude < 1e-290) return 1;
   constexpr double kTolerance = 4 * std::numeric_limits<double>::epsilon();
@@ -36,22 +37,58 @@ double StepOf(std::span<const SeenNumber> run) {
   }
 }
 
+// What all of a column's numbers are multiples of: `multiple` times `unit`, such as 25 times 0.01.
+struct Grid {
+  explicit Grid(std::span<const SeenNumber> numbers) : unit(UnitOf(numbers)) {
+    for (const SeenNumber& seen : numbers)
+      multiple = std::gcd(multiple, std::llround(seen.number / unit));
+  }
+
+  // The step for new numbers as round as `round_unit`, a power of ten, that stay on the grid.
+  double StepFor(double round_unit) const {
+    const double ratio = round_unit / unit;
+    if (multiple <= 1 || ratio < 0.5 || ratio > 1e15) return round_unit;
+    const int64_t rest = multiple / std::gcd(multiple, std::llround(ratio));
+    return round_unit * static_cast<double>(rest);
+  }
+
+  double unit;
+  int64_t multiple = 0;
+};
+
+// Whether the gap below numbers[index] is so much wider than those around it that nothing lies in
+// it.
+bool FollowsAVoid(std::span<const SeenNumber> numbers, int64_t index) {
+  constexpr int64_t kReach = 4;
+  constexpr double kVoidFactor = 12;
+  const auto gap = [&](int64_t i) { return numbers[i].number - numbers[i - 1].number; };
+  int64_t balance = 0;
+  for (int64_t i = std::max<int64_t>(1, index - kReach);
+       i <= index + kReach && i < std::ssize(numbers); ++i) {
+    balance += gap(index) > kVoidFactor * gap(i) ? 1 : -1;
+  }
+  return balance > 0;
+}
+
 // The span that stands for numbers[begin, end). It reaches a little into the gaps on both sides,
 // but never past their middles, nor past the column's range.
-void SetSpan(std::span<const SeenNumber> numbers, int64_t begin, int64_t end, v1::Piece& span) {
+void SetSpan(std::span<const SeenNumber> numbers, int64_t begin, int64_t end, const Grid& grid,
+             v1::Piece& span) {
   const double low = numbers[begin].number;
   const double high = numbers[end - 1].number;
   const double below = begin == 0 ? 0 : low - numbers[begin - 1].number;
   const double above = end == std::ssize(numbers) ? 0 : numbers[end].number - high;
   const double spacing = end - begin > 1 ? (high - low) / static_cast<double>(end - begin - 1)
                                          : std::min(below, above);
-  const double step = StepOf(numbers.subspan(begin, end - begin));
+  const double unit = UnitOf(numbers.subspan(begin, end - begin));
+  const double step = grid.StepFor(unit);
   const auto reach = [&](double gap) {
     return std::floor(0.499 * std::min(gap, spacing) / step) * step;
   };
-  span.set_low(OnGrid(low - reach(below), step));
-  span.set_high(OnGrid(high + reach(above), step));
+  span.set_low(OnGrid(low - reach(below), unit));
+  span.set_high(OnGrid(high + reach(above), unit));
   span.set_step(step);
+  span.set_unit(unit);
 }
 
 std::vector<int32_t> AddPieces(std::span<const SeenNumber> numbers, int64_t rows, bool keep_all,
@@ -59,6 +96,7 @@ std::vector<int32_t> AddPieces(std::span<const SeenNumber> numbers, int64_t rows
   const auto is_kept = [&](int64_t i) {
     return keep_all || numbers[i].keep || numbers[i].count >= kFrequentCount;
   };
+  const Grid grid(numbers);
   std::vector<int32_t> pieces;
   int64_t rows_below = 0;
   for (int64_t begin = 0, end = 0; begin < std::ssize(numbers); begin = end) {
@@ -72,10 +110,11 @@ std::vector<int32_t> AddPieces(std::span<const SeenNumber> numbers, int64_t rows
       // Spans are short in the tails, where numbers thin out too fast to be drawn evenly.
       const int64_t span_rows = std::clamp<int64_t>(std::min(rows_below, rows - rows_below) / 8, 2,
                                                     std::max<int64_t>(8, rows / kMostSpans));
-      while (end < std::ssize(numbers) && !is_kept(end) && piece.count() < span_rows) {
+      while (end < std::ssize(numbers) && !is_kept(end) && piece.count() < span_rows &&
+             !FollowsAVoid(numbers, end)) {
         piece.set_count(piece.count() + numbers[end++].count);
       }
-      SetSpan(numbers, begin, end, piece);
+      SetSpan(numbers, begin, end, grid, piece);
     }
     rows_below += piece.count();
     pieces.resize(end, coding.pieces_size() - 1);

@@ -50,8 +50,9 @@ at::Tensor Features(const Slot& slot, const at::Tensor& points) {
       own.push_back(i);
     }
   }
-  return at::cat({smooth, kOwnFeatureSize * at::eye(size).index_select(1, Indices(own, at::kCPU))},
-                 1);
+  return at::cat(
+      {smooth, kOwnFeatureSize / fading * at::eye(size).index_select(1, Indices(own, at::kCPU))},
+      1);
 }
 
 // Components of equal weight that together are close to a normal curve around 0.

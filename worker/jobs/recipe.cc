@@ -41,7 +41,7 @@ TrainOptions LoraDefaults(TableSize table, const BackboneShape& backbone, Comput
           .batch_rows = batch_rows,
           .learning_rate = 0.002,
           .embedding_rate_factor = 2,
-          .head_rate_factor = 0.05,
+          .head_rate_factor = 0.4,
           .weight_decay = 0.1};
 }
 

@@ -56,6 +56,7 @@ absl::StatusOr<v1::TaskSuccess> RunTrainJob(const v1::TrainTask& task,
                    ReadAndProfile(task.dataset(), spec.table(), ProfileEffort::kQuick, context));
 
   auto [coding, pieces] = FitCoding(input.table, input.profile);
+  RETURN_IF_ERROR(context.Tick());
   const RowCodec codec(coding);
   const RowSplit split = SplitRows(input.table, spec.seed());
   const Sequences training = EncodeRows(codec, pieces, split.training);

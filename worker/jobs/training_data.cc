@@ -11,6 +11,8 @@ namespace tabgen {
 namespace {
 
 constexpr int64_t kMostValidationRows = 1500;
+// Keeps a wide table's validation to seconds.
+constexpr int64_t kMostValidationCells = 30000;
 // A row with this many copies is a pattern that any sample of the data would have.
 constexpr int32_t kCopiesOfCommonRow = 5;
 // Enough of a long text to tell what it is about.
@@ -60,7 +62,9 @@ RowSplit SplitRows(const Table& table, uint64_t seed) {
   std::vector<int64_t> lots(hashes.size());
   std::iota(lots.begin(), lots.end(), 0);
   std::ranges::shuffle(lots, std::mt19937_64(seed));
-  const int64_t wanted = std::min(kMostValidationRows, table.row_count() / 10);
+  const int64_t wanted =
+      std::min({kMostValidationRows, kMostValidationCells / std::ssize(table.columns) + 1,
+                table.row_count() / 10});
   RowSplit split;
   for (int64_t row = 0; row < table.row_count(); ++row) {
     const Copies copies = copies_of[hashes[row]];

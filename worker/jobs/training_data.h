@@ -18,9 +18,9 @@ struct RowSplit {
   std::vector<int64_t> validation;
 };
 
-// Holds out a tenth of the rows, and at most a few thousand. The copies of a rare row stay on one
-// side, or learning it by heart would look like progress. A table too small to spare a row is
-// validated on its training rows.
+// Holds out a tenth of the rows, and at most 1,500, or fewer of a wide table. The copies of a rare
+// row stay on one side, or learning it by heart would look like progress. A table too small to
+// spare a row is validated on its training rows.
 RowSplit SplitRows(const Table& table, uint64_t seed);
 
 // `pieces` has each column's piece for each of the table's rows.

@@ -13,7 +13,7 @@ inline double RoundToFormat(double number, const v1::NumberFormat& format) {
   constexpr int kMostExactDecimals = 12;
   if (format.max_decimals() > kMostExactDecimals) return number;
   const double scale = std::pow(10, format.max_decimals());
-  return std::round(number * scale) / scale;
+  return std::abs(number * scale) < 0x1p53 ? std::round(number * scale) / scale : number;
 }
 
 // The formula's value, given `term(i)` for each of its `terms` columns. A term that is no number

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -72,6 +73,32 @@ TEST(CodingTest, NewNumbersAreAsRoundAsTheirNeighbours) {
   const std::string csv =
       RandomCsv("a", 500, [](const Below& below) { return absl::StrCat(1 + below(90000), "00"); });
   EXPECT_THAT(Texts(csv, 4), Each(Key(testing::EndsWith("00"))));
+}
+
+TEST(CodingTest, NewNumbersStayOnTheColumnsGridAndOutOfItsVoids) {
+  const std::string csv = RandomCsv("a", 600, [](const Below& below) {
+    return absl::StrFormat("%.2f", 10000 * below(3) + below(2000) / 4.0);
+  });
+  for (const auto& [text, count] : Texts(csv, 4)) {
+    EXPECT_EQ(std::fmod(std::stod(text), 0.25), 0) << text;
+    EXPECT_LT(std::fmod(std::stod(text) + 20, 10000), 540) << text;
+  }
+}
+
+TEST(CodingTest, ARangeHoldsExactlyItsNumbers) {
+  const RowCodec codec(CodeTable(RandomCsv("a", 90, [](const Below& below) {
+                         return absl::StrFormat("%.1f", (below(400) - 200) / 10.0);
+                       })).coding);
+  const ColumnCodec& column = codec.columns()[0];
+  for (int32_t piece = 0; piece < column.coding().pieces_size(); ++piece) {
+    for (double position = column.OfPiece(piece).begin + 0.013;
+         position < column.OfPiece(piece).end; position += 0.1) {
+      const double number = column.At(column.SymbolOf(piece), position).number;
+      const Stretch stretch = column.Between(number, number);
+      ASSERT_TRUE(stretch.begin <= position && position <= stretch.end) << number;
+      ASSERT_EQ(column.Between(number + 0.01, number + 0.09).length(), 0) << number;
+    }
+  }
 }
 
 TEST(CodingTest, ManyValuesMakeFewSymbols) {

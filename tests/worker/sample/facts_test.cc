@@ -1,6 +1,7 @@
 // Each kind of fact, from its discovery to rows that keep it without the model's help.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <format>
 #include <set>
@@ -142,6 +143,42 @@ TEST_P(FactsTest, ModelsTheRemainderOfANearSum) {
     remainders.insert(std::stoi(row[2]) - std::stoi(row[0]) - std::stoi(row[1]));
   EXPECT_EQ(remainders.count(0) + remainders.count(7), 4000);
   EXPECT_NEAR(remainders.count(7), 1000, 150);
+}
+
+TEST_P(FactsTest, MultipliesByALookedUpPriceAndKeepsTheZerosOfCancelledOrders) {
+  const std::string csv = RandomCsv("product,price,litres,total", 3000, [](const Below& below) {
+    const int product = below(20);
+    const int litres = 1 + below(5000);
+    return absl::StrCat("p", product, ",", 3 + product / 2, ",", litres, ",",
+                        below(20) == 0 ? 0 : litres * (3 + product / 2));
+  });
+  int cancelled = 0;
+  for (const TextRow& row : Sample(csv)) {
+    cancelled += row[3] == "0";
+    ASSERT_TRUE(row[3] == "0" || std::stoi(row[3]) == std::stoi(row[1]) * std::stoi(row[2]));
+  }
+  EXPECT_NEAR(cancelled, 200, 60);
+}
+
+TEST_P(FactsTest, SolvesASumForAnotherTermIfItsTotalDeterminesALabel) {
+  const auto grade = [](int total) { return total > 30 ? "pass" : "fail"; };
+  const std::string csv = RandomCsv("total,grade,a,b,c", 2000, [&](const Below& below) {
+    const std::array parts = {below(20), below(20), below(20)};
+    const int total = parts[0] + parts[1] + parts[2];
+    return absl::StrCat(total, ",", grade(total), ",", parts[0], ",", parts[1], ",", parts[2]);
+  });
+  for (const TextRow& row : Sample(csv)) {
+    ASSERT_EQ(std::stoi(row[0]), std::stoi(row[2]) + std::stoi(row[3]) + std::stoi(row[4]));
+    ASSERT_EQ(row[1], grade(std::stoi(row[0])));
+  }
+}
+
+TEST_P(FactsTest, ColumnsThatAreZeroTogetherAreNoMultiples) {
+  const std::string csv = RandomCsv("claims,amount", 2000, [](const Below& below) {
+    return below(14) == 0 ? absl::StrCat(1 + below(5), ",", 100 + below(9000)) : "0,0";
+  });
+  for (const TextRow& row : Sample(csv)) ASSERT_EQ(row[0] == "0", row[1] == "0");
+  EXPECT_THAT(FactNames(coding), testing::Each(testing::Not(testing::HasSubstr("*"))));
 }
 
 // Nine round islands, three to a side.

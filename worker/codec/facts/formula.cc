@@ -1,8 +1,11 @@
 // Computes a sum or a product. What is drawn for its column is the remainder.
 #include "worker/profile/formula.h"
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 
+#include "core/cell_format.h"
 #include "worker/codec/facts/fact.h"
 
 namespace tabgen {
@@ -22,12 +25,21 @@ class Formula final : public Fact {
     const double value = Value(row);
     const auto remainder = [&](double result) { return Round(result - value); };
     const v1::Range& range = codec_.coding().result_range();
-    allowed.Intersect(std::array{codec_.Between(remainder(range.low()), remainder(range.high())),
-                                 codec_.labels()});
+    const Stretch numbers = codec_.Between(remainder(range.low()), remainder(range.high()));
+    // Terms whose result is out of range are a dead end, and no reason for a missing cell.
+    const bool has_all_terms =
+        std::none_of(stored_.columns().begin(), stored_.columns().end() - 1,
+                     [&](int32_t term) { return std::isnan(row[term].number); });
+    allowed.Intersect(
+        std::array{numbers, numbers.length() <= 0 && has_all_terms ? numbers : codec_.labels()});
   }
 
   void Complete(int32_t column, PartialRow row, Cell& cell) const override {
-    if (column == column_) cell.number = Round(Value(row) + cell.number);
+    if (column != column_) return;
+    const v1::Piece& piece = codec_.coding().pieces(cell.piece);
+    // A label may be a number that overrides the formula.
+    cell.number = piece.has_text() ? ParseNumber(piece.text(), codec_.column()).value_or(NAN)
+                                   : Round(Value(row) + cell.number);
   }
 
  private:

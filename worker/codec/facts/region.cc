@@ -17,7 +17,8 @@ constexpr size_t kNeighbours = 14;
 // A neighbour this many times as far as the middle one lies across a gap.
 constexpr double kGapFactor = 2.5;
 constexpr int kLeastHulls = 5;
-constexpr size_t kRowsInHeap = 5;
+constexpr size_t kLeastRowsInHeap = 5;
+constexpr size_t kMostHeaps = 4000;
 constexpr size_t kMostPoints = 30000;
 constexpr double kStripsPerRootOfPoints = 8;
 
@@ -86,8 +87,9 @@ v1::Region FitRegion(std::vector<Point> points, double aspect) {
   std::ranges::sort(points);
   // A point that many rows share is part of the region wherever it lies, as (0, 0) for "unknown".
   std::set<Point> heaps;
-  for (size_t i = 0; i + kRowsInHeap <= points.size(); ++i) {
-    if (points[i] == points[i + kRowsInHeap - 1]) heaps.insert(points[i]);
+  const size_t heap_rows = std::max(kLeastRowsInHeap, points.size() / kMostHeaps);
+  for (size_t i = 0; i + heap_rows <= points.size(); ++i) {
+    if (points[i] == points[i + heap_rows - 1]) heaps.insert(points[i]);
   }
   points.erase(std::ranges::unique(points).begin(), points.end());
   if (const size_t count = points.size(); count > kMostPoints) {

@@ -28,11 +28,11 @@ class Support final : public Fact {
           ys.push_back(y.Between(strip.bounds(j), strip.bounds(j + 1)));
         }
         ys = Unite(std::move(ys));
-        if (!ys.empty()) {
-          const bool is_last = i + 1 == stored.strips_size();
-          region.xs.push_back(
-              x.Between(strip.left(), is_last ? stored.right() : stored.strips(i + 1).left()));
+        Stretch xs = x.Between(strip.left(), stored.right());
+        if (i + 1 < stored.strips_size()) {
+          xs.end = x.Between(stored.strips(i + 1).left(), stored.right()).begin;
         }
+        if (!ys.empty()) region.xs.push_back(xs);
         ys.push_back(y.labels());
         region.lefts.push_back(strip.left());
         region.ys.push_back(Unite(std::move(ys)));

@@ -1,8 +1,6 @@
 // Finds the rules, other than functional dependencies, that a table's rows keep.
 #pragma once
 
-#include <string>
-
 #include "absl/status/status.h"
 
 #include "core/table.h"
@@ -14,11 +12,8 @@ namespace tabgen {
 
 // Adds facts to a profile that has its layout, dependencies and order. They are ones that can all
 // be kept together, in that order, which changes to suit them unless the spec asks for the file's.
-// Then turns off the facts and dependencies that the spec names.
+// The facts and dependencies that the spec turns off are listed, but not enforced.
 absl::Status AddFacts(const Table& table, const v1::TableSpec& spec, WorkMeter& meter,
                       v1::Profile& profile);
-
-// Such as `a, b -> c`.
-std::string DependencyName(const v1::Dependency& dependency);
 
 }  // namespace tabgen

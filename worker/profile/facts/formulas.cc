@@ -40,6 +40,8 @@ struct Candidate {
   // The terms, and then the result.
   std::vector<const Term*> terms;
   v1::Formula formula;
+  // Only for when a better way round does not fit with the other facts.
+  bool is_second_choice = false;
 };
 
 double Quantile(std::vector<double> values, double share) {
@@ -77,47 +79,61 @@ std::vector<Term> TermsOf(Columns columns) {
   return terms;
 }
 
-// Whether most of the probe's rows that can be told are within `tolerance` of 0.
-bool MostlyNearZero(const Probe& values, double tolerance) {
-  int near = 0;
-  int far = 0;
-  for (const double value : values) {
-    near += std::abs(value) <= tolerance;
-    far += std::abs(value) > tolerance;
+// Whether most of `values` are within `tolerance` of 0. Rows whose terms, of total `sizes`, are
+// missing or all 0 say nothing.
+bool MostlyNearZero(const Probe& values, const Probe& sizes, double tolerance) {
+  int balance = 0;
+  for (size_t row = 0; row < kProbeRows; ++row) {
+    if (sizes[row] > 0) balance += std::abs(values[row]) <= tolerance ? 1 : -1;
   }
-  return near > far;
+  return balance > 0;
 }
 
-// Adds each way to extend `chosen`, whose signed sum is `sum`, to `size` terms that sum to about 0.
-void AddSums(std::span<const Term> rest, size_t size,
-             std::vector<std::pair<int, const Term*>>& chosen, const Probe& sum,
-             std::vector<Candidate>& candidates) {
-  if (chosen.size() == size) {
-    const auto spread = [](const auto& entry) { return entry.second->spread; };
-    if (!MostlyNearZero(sum, kMostRemainder * spread(std::ranges::min(chosen, {}, spread)))) return;
-    // The total is the term that varies most, or one as good that stands later in the file.
-    const double widest = spread(std::ranges::max(chosen, {}, spread));
-    const auto total = *std::find_if(chosen.rbegin(), chosen.rend(), [&](const auto& entry) {
-      return spread(entry) > 0.7 * widest;
-    });
+// Some terms with their signs, and their sum and the sum of their sizes in each probe row.
+struct Sum {
+  std::vector<std::pair<int, const Term*>> terms;
+  Probe values = {};
+  Probe sizes = {};
+};
+
+// Adds a sum that is about 0, solved for each of its terms. The total comes first: the term that
+// varies most, or one about as wide that stands later in the file.
+void AddSolutions(const Sum& sum, std::vector<Candidate>& candidates) {
+  const auto spread = [](const auto& entry) { return entry.second->spread; };
+  const auto [narrowest, widest] = std::ranges::minmax(sum.terms, {}, spread);
+  if (!MostlyNearZero(sum.values, sum.sizes, kMostRemainder * spread(narrowest))) return;
+  const auto total = *std::find_if(sum.terms.rbegin(), sum.terms.rend(), [&](const auto& entry) {
+    return spread(entry) > 0.7 * spread(widest);
+  });
+  for (const auto& [result_sign, result] : sum.terms | std::views::reverse) {
+    if (candidates.size() >= kMostCandidates) return;
     Candidate& candidate = candidates.emplace_back();
-    for (const auto& [sign, term] : chosen) {
-      if (term == total.second) continue;
+    candidate.is_second_choice = result != total.second;
+    for (const auto& [sign, term] : sum.terms) {
+      if (term == result) continue;
       candidate.terms.push_back(term);
-      candidate.formula.add_signs(-sign * total.first);
+      candidate.formula.add_signs(-sign * result_sign);
     }
-    candidate.terms.push_back(total.second);
-    return;
+    candidate.terms.push_back(result);
   }
-  for (size_t i = 0; i + size - chosen.size() <= rest.size(); ++i) {
+}
+
+// Tries each way to extend `sum` to `size` terms from `rest`.
+void AddSums(std::span<const Term> rest, size_t size, Sum& sum,
+             std::vector<Candidate>& candidates) {
+  if (sum.terms.size() == size) return AddSolutions(sum, candidates);
+  const Probe values = sum.values;
+  const Probe sizes = sum.sizes;
+  for (size_t i = 0; i + size - sum.terms.size() <= rest.size(); ++i) {
     for (const int sign : {1, -1}) {
-      if (chosen.empty() && sign < 0) continue;
-      Probe next;
-      for (size_t row = 0; row < kProbeRows; ++row)
-        next[row] = sum[row] + sign * rest[i].probe[row];
-      chosen.emplace_back(sign, &rest[i]);
-      AddSums(rest.subspan(i + 1), size, chosen, next, candidates);
-      chosen.pop_back();
+      if (sum.terms.empty() && sign < 0) continue;
+      for (size_t row = 0; row < kProbeRows; ++row) {
+        sum.values[row] = values[row] + sign * rest[i].probe[row];
+        sum.sizes[row] = sizes[row] + std::abs(rest[i].probe[row]);
+      }
+      sum.terms.emplace_back(sign, &rest[i]);
+      AddSums(rest.subspan(i + 1), size, sum, candidates);
+      sum.terms.pop_back();
     }
   }
 }
@@ -135,10 +151,15 @@ void AddProduct(const Term& a, const Term* b, const Term& result,
     if (std::isfinite(result.probe[i] / products[i]))
       ratios.push_back(result.probe[i] / products[i]);
   }
-  if (ratios.empty()) return;
+  if (ratios.empty() || candidates.size() >= kMostCandidates / 2) return;
   const double guess = Quantile(std::move(ratios), 0.5);
-  for (size_t i = 0; i < kProbeRows; ++i) products[i] = result.probe[i] - guess * products[i];
-  if (guess == 0 || !MostlyNearZero(products, kMostRemainder * result.spread)) return;
+  Probe misses;
+  Probe sizes;
+  for (size_t i = 0; i < kProbeRows; ++i) {
+    misses[i] = result.probe[i] - guess * products[i];
+    sizes[i] = std::abs(result.probe[i]) + std::abs(products[i]);
+  }
+  if (guess == 0 || !MostlyNearZero(misses, sizes, kMostRemainder * result.spread)) return;
 
   ratios = OnTrialRows(*a.column,
                        [&](int64_t row) { return result.column->number(row) / product(row); });
@@ -152,17 +173,17 @@ void AddProduct(const Term& a, const Term* b, const Term& result,
 std::optional<double> RelativeRemainder(const Candidate& candidate) {
   const ColumnView& result = *candidate.terms.back()->column;
   const int count = static_cast<int>(candidate.terms.size()) - 1;
-  // The formula, with the term `swapped` taken from a row far away.
+  // The formula's miss, with the term `swapped` taken from a row far away. It is NaN in a row that
+  // says nothing: one with a cell that is no number, or with only zeros.
   const auto miss = [&](int64_t row, int swapped) {
-    double missing = 0;  // Becomes NaN if a term is no number.
     const auto term = [&](int i) {
-      const double number = candidate.terms[i]->column->number(
+      return candidate.terms[i]->column->number(
           i == swapped ? (row + result.rows() / 2 + 1) % result.rows() : row);
-      missing += 0 * number;
-      return number;
     };
+    double size = 0;
+    for (int i = 0; i <= count; ++i) size += std::abs(term(i));
     const double value = Evaluate(candidate.formula, count, term, result.column().number_format());
-    return std::abs(result.number(row) - value) + missing;
+    return size > 0 ? std::abs(result.number(row) - value) : NAN;
   };
   const auto usual_miss = [&](int swapped) {
     auto misses = OnTrialRows(result, [&](int64_t row) { return miss(row, swapped); });
@@ -176,7 +197,7 @@ std::optional<double> RelativeRemainder(const Candidate& candidate) {
   double worst = 0;
   for (int i = 0; i < count; ++i) {
     const double share = remainder / usual_miss(i);
-    if (!(share <= kMostRemainder)) return std::nullopt;
+    if (std::isnan(share) || share > kMostRemainder) return std::nullopt;
     worst = std::max(worst, share);
   }
   return worst;
@@ -234,20 +255,23 @@ std::vector<v1::Fact> FindFormulas(Columns columns, WorkMeter& meter, int64_t li
     ways *= 2 * static_cast<double>(terms.size() - size + 1) / static_cast<double>(size);
     if (static_cast<double>(meter.spent()) + ways * kProbeRows > static_cast<double>(limit)) break;
     meter.Spend(static_cast<int64_t>(ways) * kProbeRows);
-    std::vector<std::pair<int, const Term*>> chosen;
-    AddSums(terms, size, chosen, {}, candidates);
+    Sum sum;
+    AddSums(terms, size, sum, candidates);
   }
 
-  std::vector<std::tuple<double, size_t, size_t>> ranking;
-  for (size_t i = 0; i < candidates.size() && i < kMostCandidates; ++i) {
+  std::vector<std::tuple<bool, double, size_t, size_t>> ranking;
+  for (size_t i = 0; i < candidates.size(); ++i) {
     meter.Spend(kTrialRows * std::ssize(candidates[i].terms));
     if (const auto remainder = RelativeRemainder(candidates[i])) {
-      ranking.emplace_back(*remainder, candidates[i].terms.size(), i);
+      ranking.emplace_back(candidates[i].is_second_choice, *remainder, candidates[i].terms.size(),
+                           i);
     }
   }
   std::ranges::sort(ranking);
   std::vector<v1::Fact> facts;
-  for (const auto& [remainder, size, i] : ranking | std::views::take(terms.size() * 4)) {
+  for (const auto& [is_second_choice, remainder, size, i] :
+       ranking | std::views::take(terms.size() * 4)) {
+    meter.Spend(columns.front()->rows() * static_cast<int64_t>(size));
     facts.push_back(ToFact(candidates[i]));
   }
   return facts;

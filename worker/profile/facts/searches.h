@@ -1,6 +1,7 @@
 // One search for each kind of fact. A new kind is a file here, and a line in find_facts.cc.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -22,9 +23,14 @@ std::vector<v1::Fact> FindBands(Columns columns, WorkMeter& meter, int64_t limit
 std::vector<v1::Fact> FindInequalities(Columns columns, WorkMeter& meter, int64_t limit);
 std::vector<v1::Fact> FindImplications(Columns columns, WorkMeter& meter, int64_t limit);
 
-v1::Fact NewFact(std::string name, Columns columns);
+inline v1::Fact NewFact(const std::string& name, Columns columns) {
+  v1::Fact fact;
+  fact.set_name(name);
+  for (const ColumnView* column : columns) fact.add_columns(column->name());
+  return fact;
+}
 
 // The evidence, in nats, that sets a fact apart from the luckiest of `candidates` tries.
-double RequiredEvidence(double candidates);
+inline double RequiredEvidence(double candidates) { return 10 + std::log1p(candidates); }
 
 }  // namespace tabgen
