@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
+#include "absl/container/node_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "google/protobuf/util/json_util.h"
@@ -89,20 +90,44 @@ std::string Json(const v1::Column& column) {
                       "}");
 }
 
+// A table can have 100,000 dependencies but only a few names, so each name is encoded once.
+class DependencyJson {
+ public:
+  std::string operator()(const v1::Dependency& dependency) {
+    const auto append_name = [this](std::string* out, const std::string& name) {
+      *out += Name(name);
+    };
+    return absl::StrCat(R"({"lhs":[)", absl::StrJoin(dependency.lhs(), ",", append_name),
+                        R"(],"rhs":)", Name(dependency.rhs()), R"(,"evidence":)",
+                        dependency.evidence(), R"(,"coverage":)", dependency.coverage(),
+                        R"(,"enforced":)", dependency.enforced() ? "true" : "false", "}");
+  }
+
+ private:
+  const std::string& Name(const std::string& name) {
+    std::string& json = names_[name];
+    if (json.empty()) json = Json(name);
+    return json;
+  }
+
+  absl::node_hash_map<std::string, std::string> names_;
+};
+
 // One item a line, so that the output also suits grep.
-void PrintArray(const char* key, const auto& items) {
+void PrintArray(const char* key, const auto& items, auto to_json) {
   std::cout << "  \"" << key << "\": [";
   const char* separator = "\n    ";
-  for (const auto& item : items) std::cout << std::exchange(separator, ",\n    ") << Json(item);
+  for (const auto& item : items) std::cout << std::exchange(separator, ",\n    ") << to_json(item);
   std::cout << "\n  ],\n";
 }
 
 void PrintJson(const v1::Profile& profile, const std::vector<v1::Dependency>& dependencies) {
   std::cout << "{\n  \"rows\": " << profile.row_count() << ",\n";
-  PrintArray("columns", profile.layout().columns());
-  PrintArray("dependencies", dependencies);
-  PrintArray("facts", profile.facts());
-  PrintArray("order", profile.order());
+  const auto json = [](const auto& item) { return Json(item); };
+  PrintArray("columns", profile.layout().columns(), json);
+  PrintArray("dependencies", dependencies, DependencyJson());
+  PrintArray("facts", profile.facts(), json);
+  PrintArray("order", profile.order(), json);
   std::cout << "  \"complete\": " << (profile.complete() ? "true" : "false") << "\n}\n";
 }
 

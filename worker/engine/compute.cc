@@ -22,8 +22,9 @@ absl::StatusOr<int> ChooseGpu(std::string_view device) {
 
   int index = 0;
   std::string_view number = device;
-  if (device != "cuda" &&
-      !(absl::ConsumePrefix(&number, "cuda:") && absl::SimpleAtoi(number, &index) && index >= 0)) {
+  const bool has_index =
+      absl::ConsumePrefix(&number, "cuda:") && absl::SimpleAtoi(number, &index) && index >= 0;
+  if (device != "cuda" && !has_index) {
     return absl::InvalidArgumentError(
         absl::StrCat("unknown device \"", device, "\": use auto, cpu or cuda:N"));
   }

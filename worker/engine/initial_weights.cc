@@ -69,7 +69,7 @@ absl::StatusOr<TensorMap> FromPretrained(const Architecture& architecture,
 // drown them out in the heads' gradients. This gives each unit mean 0 and variance 1.
 void StandardiseHidden(const Architecture& architecture, const Batch& example, Compute compute,
                        TensorMap& weights) {
-  const at::NoGradGuard no_gradients;
+  const c10::NoGradGuard no_gradients;
   BatchAttention attention(example);
   const at::Tensor hidden =
       Network(architecture, weights, compute)

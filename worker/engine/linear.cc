@@ -38,15 +38,15 @@ bool CanPack(Compute compute) {
 
 // `matrix` is [out, in].
 at::Tensor Pack(const at::Tensor& matrix) {
-  static const auto kReorder =
+  static const auto reorder =
       c10::Dispatcher::singleton().findSchemaOrThrow("mkldnn::_reorder_linear_weight", "");
-  return Call(kReorder, {matrix.contiguous(), kTypicalRows});
+  return Call(reorder, {matrix.contiguous(), kTypicalRows});
 }
 
 at::Tensor PackedProduct(const at::Tensor& x, const at::Tensor& packed, const c10::IValue& bias) {
-  static const auto kLinear =
+  static const auto linear =
       c10::Dispatcher::singleton().findSchemaOrThrow("mkldnn::_linear_pointwise", "");
-  return Call(kLinear, {x, packed, bias, "none", c10::List<std::optional<at::Scalar>>(), ""});
+  return Call(linear, {x, packed, bias, "none", c10::List<std::optional<at::Scalar>>(), ""});
 }
 
 struct FrozenProduct : torch::autograd::Function<FrozenProduct> {

@@ -42,7 +42,7 @@ int32_t Network::InputOf(const PrefixTree& tree, int32_t node) const {
 
 at::Tensor Network::Scores(const PrefixTree& tree, int32_t first) const {
   const at::Tensor scores = at::zeros({tree.size() - first, slot_count()});
-  float* const all = scores.data_ptr<float>();
+  auto* const all = scores.data_ptr<float>();
   for (int32_t node = first; node < tree.size(); ++node) {
     float* row = all + (node - first) * slot_count();
     // A parent among these nodes has done most of the walk already.

@@ -40,7 +40,7 @@ Optimizer::Optimizer(const TensorMap& weights, const TrainOptions& options) {
     }
   }
 
-  const at::NoGradGuard no_gradients;
+  const c10::NoGradGuard no_gradients;
   weights_ = at::flatten_dense_tensors(members_);
   const std::vector<at::Tensor> views = at::unflatten_dense_tensors(weights_, members_);
   for (size_t i = 0; i < members_.size(); ++i) members_[i].set_data(views[i]);
@@ -54,7 +54,7 @@ at::Tensor Optimizer::Gradient(const at::Tensor& loss) const {
 }
 
 void Optimizer::Step(const at::Tensor& gradient, int64_t step, double rate_share) {
-  const at::NoGradGuard no_gradients;
+  const c10::NoGradGuard no_gradients;
   const at::Tensor excess = (gradient.dot(gradient).sqrt_() / kLargestGradientNorm).clamp_min_(1);
   const at::Tensor step_count = at::full({}, step, weights_.options());
   int64_t offset = 0;

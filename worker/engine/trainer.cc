@@ -147,7 +147,7 @@ class NetworkTrainer final : public Trainer {
 
   Pass RunPart(const Sequences& sequences, std::span<const int64_t> rows,
                bool differentiate) const {
-    const at::AutoGradMode gradients(differentiate);
+    const c10::AutoGradMode gradients(differentiate);
     const at::Tensor losses =
         network_.SlotLosses(Batch(sequences, rows, network_.slot_count())) / options_.batch_rows;
     return {losses.detach(), differentiate ? optimizer_.Gradient(losses.sum()) : at::Tensor()};
@@ -181,7 +181,7 @@ class NetworkTrainer final : public Trainer {
   // Calls `use` while the network has the given flat weights.
   template <typename Use>
   std::invoke_result_t<Use> With(const at::Tensor& weights, Use use) {
-    const at::NoGradGuard no_gradients;
+    const c10::NoGradGuard no_gradients;
     const at::Tensor current = optimizer_.weights().clone();
     optimizer_.weights().copy_(weights);
     auto result = use();
@@ -205,7 +205,7 @@ class NetworkTrainer final : public Trainer {
 
   absl::StatusOr<std::optional<SlotLosses>> Validate() {
     const absl::Time start = absl::Now();
-    const SlotLosses losses = {
+    SlotLosses losses = {
         .step = counters_.schedule.steps,
         .training = ToVector(loss_sums_ / counters_.steps_since_validation),
         .validation = With(optimizer_.average(), [&] { return ValidationLosses(); })};

@@ -91,8 +91,9 @@ TEST(CodingTest, ARangeHoldsExactlyItsNumbers) {
                        })).coding);
   const ColumnCodec& column = codec.columns()[0];
   for (int32_t piece = 0; piece < column.coding().pieces_size(); ++piece) {
-    for (double position = column.OfPiece(piece).begin + 0.013;
-         position < column.OfPiece(piece).end; position += 0.1) {
+    for (int step = 0; step < 40; ++step) {
+      const double position =
+          column.OfPiece(piece).begin + column.OfPiece(piece).length() * (step + 0.3) / 40;
       const double number = column.At(column.SymbolOf(piece), position).number;
       const Stretch stretch = column.Between(number, number);
       ASSERT_TRUE(stretch.begin <= position && position <= stretch.end) << number;

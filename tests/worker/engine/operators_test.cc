@@ -111,7 +111,8 @@ TEST(SmallProductTest, MatchesLibtorchsWithRaggedEdges) {
         return add_product(x[0].slice(0, 0, size), x.slice(0, 0, 21), x.slice(0, 0, size).t());
       };
     };
-    ExpectSame(with(AddSmallProduct), with([](auto... operands) { return at::addmm(operands...); }),
+    ExpectSame(with(AddSmallProduct),
+               with([](const auto&... operands) { return at::addmm(operands...); }),
                at::randn({70, 75}, DeviceOf(TestCompute())), 21, 1e-4);
   }
 }

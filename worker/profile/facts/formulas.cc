@@ -102,10 +102,10 @@ void AddSolutions(const Sum& sum, std::vector<Candidate>& candidates) {
   const auto spread = [](const auto& entry) { return entry.second->spread; };
   const auto [narrowest, widest] = std::ranges::minmax(sum.terms, {}, spread);
   if (!MostlyNearZero(sum.values, sum.sizes, kMostRemainder * spread(narrowest))) return;
-  const auto total = *std::find_if(sum.terms.rbegin(), sum.terms.rend(), [&](const auto& entry) {
-    return spread(entry) > 0.7 * spread(widest);
-  });
-  for (const auto& [result_sign, result] : sum.terms | std::views::reverse) {
+  const auto latest_first = sum.terms | std::views::reverse;
+  const auto total = *std::ranges::find_if(
+      latest_first, [&](const auto& entry) { return spread(entry) > 0.7 * spread(widest); });
+  for (const auto& [result_sign, result] : latest_first) {
     if (candidates.size() >= kMostCandidates) return;
     Candidate& candidate = candidates.emplace_back();
     candidate.is_second_choice = result != total.second;
@@ -121,7 +121,10 @@ void AddSolutions(const Sum& sum, std::vector<Candidate>& candidates) {
 // Tries each way to extend `sum` to `size` terms from `rest`.
 void AddSums(std::span<const Term> rest, size_t size, Sum& sum,
              std::vector<Candidate>& candidates) {
-  if (sum.terms.size() == size) return AddSolutions(sum, candidates);
+  if (sum.terms.size() == size) {
+    AddSolutions(sum, candidates);
+    return;
+  }
   const Probe values = sum.values;
   const Probe sizes = sum.sizes;
   for (size_t i = 0; i + size - sum.terms.size() <= rest.size(); ++i) {
