@@ -4,6 +4,7 @@
 
 #include "ATen/CPUGeneratorImpl.h"
 #include "absl/strings/str_cat.h"
+#include "c10/core/GradMode.h"
 
 #include "core/status_macros.h"
 #include "worker/engine/linear.h"

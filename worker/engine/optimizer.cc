@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/match.h"
+#include "c10/core/GradMode.h"
 #include "torch/csrc/autograd/autograd.h"
 
 namespace tabgen {

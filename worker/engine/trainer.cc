@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
+#include "c10/core/GradMode.h"
 #include "nlohmann/json.hpp"
 
 #include "core/status_macros.h"
