@@ -16,7 +16,7 @@ namespace {
 constexpr size_t kNeighbours = 14;
 // A neighbour this many times as far as the middle one lies across a gap.
 constexpr double kGapFactor = 2.5;
-constexpr int kLeastHulls = 5;
+constexpr int kLeastHulls = 6;
 constexpr size_t kLeastRowsInHeap = 5;
 constexpr size_t kMostHeaps = 4000;
 constexpr size_t kMostPoints = 30000;
@@ -65,8 +65,9 @@ Stretch Crossing(std::span<const Point> points, double x) {
   return ys;
 }
 
-// Where enough of `crossings` overlap. A hull that stands alone is an outlier's, or bridges a gap.
-Stretches CoveredEnough(const Stretches& crossings) {
+// What `crossings` cover, less the ends that only a few of them do: those are an outlier's, or
+// reach across a border. Thin cover further in stays, or rows would crowd round the real ones.
+Stretches WithoutFringe(const Stretches& crossings) {
   std::vector<std::pair<double, int>> changes;
   for (const Stretch crossing : crossings) {
     changes.insert(changes.end(), {{crossing.begin, 1}, {crossing.end, -1}});
@@ -74,9 +75,14 @@ Stretches CoveredEnough(const Stretches& crossings) {
   std::ranges::sort(changes);
   Stretches covered;
   int depth = 0;
+  bool is_connected = false;
   for (size_t i = 0; i + 1 < changes.size(); ++i) {
     depth += changes[i].second;
-    if (depth >= kLeastHulls) covered.push_back({changes[i].first, changes[i + 1].first});
+    if (depth == 0) is_connected = false;
+    if (depth < kLeastHulls) continue;
+    if (!is_connected) covered.push_back({.begin = changes[i].first});
+    covered.back().end = changes[i + 1].first;
+    is_connected = true;
   }
   return Unite(std::move(covered));
 }
@@ -127,7 +133,7 @@ v1::Region FitRegion(std::vector<Point> points, double aspect) {
   for (size_t i = 0; i < lines.size(); ++i) {
     v1::Region::Strip& strip = *region.add_strips();
     strip.set_left(i == 0 ? lines[0] : std::midpoint(lines[i - 1], lines[i]));
-    Stretches parts = CoveredEnough(crossings[i]);
+    Stretches parts = WithoutFringe(crossings[i]);
     for (auto heap = heaps.lower_bound({lines[i], -INFINITY});
          heap != heaps.end() && heap->x == lines[i]; ++heap) {
       parts.push_back({heap->y, heap->y});

@@ -14,9 +14,9 @@ struct Point {
   double y = 0;
 };
 
-// Where the convex hulls of each point and its nearest neighbours overlap. That follows bays and
-// leaves lakes and the sea between islands empty, and never reaches beyond the points, of which
-// there is at least one. A step of 1 in y is as long as one of `aspect` in x.
+// The union of the convex hulls of each point and its nearest neighbours, less its fringe. That
+// follows bays and leaves lakes and the sea between islands empty, and never reaches beyond the
+// points, of which there is at least one. A step of 1 in y is as long as one of `aspect` in x.
 v1::Region FitRegion(std::vector<Point> points, double aspect);
 
 }  // namespace tabgen
