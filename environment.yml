@@ -17,6 +17,11 @@ dependencies:
   - libprotobuf=6.33.5
   - libabseil=20260107.1
   - libarrow=24.0.0
+  - libparquet=24.0.0
+  - liblightgbm=4.7.0=cpu*
+  - libpq=18.6
+  - yaml-cpp=0.8
+  - simdjson=4.6
   - prometheus-cpp=1.3.0
   - spdlog=1.17.0
   - cli11=2.7
@@ -31,6 +36,8 @@ dependencies:
   - gmock=1.17.0
   - benchmark=1.9.5
   - grpcurl=1.9.3
+  - postgresql=18.6
+  - seaweedfs=4.18
   - python=3.12
   - grpcio=1.78.1
   - protobuf=6.33.5

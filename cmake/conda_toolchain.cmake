@@ -10,4 +10,4 @@ set(CMAKE_LINKER_TYPE MOLD)
 # These settings let checkouts in different folders share one cache.
 set(CMAKE_CXX_COMPILER_LAUNCHER
     "${env}/bin/ccache" "base_dir=${checkout}" hash_dir=false compiler_check=content
-    "sloppiness=include_file_ctime,include_file_mtime")
+    "sloppiness=include_file_ctime,include_file_mtime,pch_defines,time_macros")

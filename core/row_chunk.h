@@ -23,6 +23,8 @@ struct TextCells {
   std::string text;
   // Cell i is text[offsets[i], offsets[i + 1]).
   std::vector<int32_t> offsets = {0};
+  // For an array, whose cells are lengths: the cells of each column of its items.
+  std::vector<TextCells> items;
 };
 
 // `columns` has an entry for each of the layout's columns, all with the same number of cells.

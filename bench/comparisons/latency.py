@@ -11,7 +11,7 @@ from tabgen.v1 import job_service_pb2 as jobs
 from tabgen.v1.job_service_pb2_grpc import JobServiceStub
 from tabgen.v1.progress_pb2 import PHASE_TRAINING
 from tabgen.v1.spec_pb2 import JobSpec, SampleSpec
-from tabgen.v1.table_pb2 import ROW_FORMAT_CSV
+from tabgen.v1.storage_pb2 import ROW_FORMAT_CSV
 
 from bench.command import BenchError
 from bench.measure import timed

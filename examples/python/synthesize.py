@@ -21,7 +21,7 @@ from tabgen.v1 import job_service_pb2 as jobs
 from tabgen.v1 import spec_pb2 as specs
 from tabgen.v1.dataset_service_pb2_grpc import DatasetServiceStub
 from tabgen.v1.job_service_pb2_grpc import JobServiceStub
-from tabgen.v1.table_pb2 import ROW_FORMAT_CSV
+from tabgen.v1.storage_pb2 import ROW_FORMAT_CSV
 
 PIECE_BYTES = 1 << 20
 
