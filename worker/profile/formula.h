@@ -20,11 +20,11 @@ inline double RoundToFormat(double number, const v1::NumberFormat& format) {
 // counts as 0.
 template <typename Term>
 double Evaluate(const v1::Formula& formula, int terms, Term term, const v1::NumberFormat& format) {
-  const bool is_sum = !formula.signs().empty();
+  const bool is_sum = !formula.weights().empty();
   double value = is_sum ? 0 : formula.factor();
   for (int i = 0; i < terms; ++i) {
     const double number = std::isnan(term(i)) ? 0 : term(i);
-    value = is_sum ? value + formula.signs(i) * number : value * number;
+    value = is_sum ? value + formula.weights(i) * number : value * number;
   }
   return RoundToFormat(value, format);
 }

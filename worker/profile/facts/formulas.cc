@@ -112,7 +112,7 @@ void AddSolutions(const Sum& sum, std::vector<Candidate>& candidates) {
     for (const auto& [sign, term] : sum.terms) {
       if (term == result) continue;
       candidate.terms.push_back(term);
-      candidate.formula.add_signs(-sign * result_sign);
+      candidate.formula.add_weights(-sign * result_sign);
     }
     candidate.terms.push_back(result);
   }
@@ -209,16 +209,16 @@ std::optional<double> RelativeRemainder(const Candidate& candidate) {
 v1::Fact ToFact(const Candidate& candidate) {
   const v1::Formula& formula = candidate.formula;
   std::string name = absl::StrCat(candidate.terms.back()->column->name(), " = ");
-  if (formula.signs().empty() && formula.factor() != 1)
+  if (formula.weights().empty() && formula.factor() != 1)
     absl::StrAppend(&name, formula.factor(), " * ");
   std::vector<const ColumnView*> columns;
   for (int i = 0; const Term* term : candidate.terms) {
     columns.push_back(term->column);
     if (term == candidate.terms.back()) break;
-    if (formula.signs().empty()) {
+    if (formula.weights().empty()) {
       absl::StrAppend(&name, i > 0 ? " * " : "");
-    } else if (i > 0 || formula.signs(i) < 0) {
-      absl::StrAppend(&name, formula.signs(i) < 0 ? " - " : " + ");
+    } else if (i > 0 || formula.weights(i) < 0) {
+      absl::StrAppend(&name, formula.weights(i) < 0 ? " - " : " + ");
     }
     absl::StrAppend(&name, term->column->name());
     ++i;
