@@ -29,6 +29,8 @@ dependencies:
   - libcurl=8.23
   - openssl=3.6
   - pcre2=10.47
+  - re2
+  - libiconv
   - nlohmann_json=3.12
   - zlib=1.3
   # Tests and benchmarks
