@@ -29,8 +29,8 @@ dependencies:
   - libcurl=8.23
   - openssl=3.6
   - pcre2=10.47
-  - re2
-  - libiconv
+  - re2=2025.11.05
+  - libiconv=1.18
   - nlohmann_json=3.12
   - zlib=1.3
   # Tests and benchmarks
