@@ -64,18 +64,11 @@ v1::Dependency ToProto(const WeighedDependency& dependency, const Table& table) 
 
 }  // namespace
 
-absl::StatusOr<v1::Profile> ProfileTable(const Table& table, const v1::TableSpec& spec,
-                                         ProfileEffort effort,
-                                         const std::function<absl::Status()>& tick) {
+absl::Status FindRules(const Table& table, const v1::TableSpec& spec, ProfileEffort effort,
+                       WorkMeter& meter, v1::Profile& profile) {
   if (!v1::ColumnOrder_IsValid(spec.order())) {
     return absl::InvalidArgumentError("the spec has an unknown column order; use fd or file");
   }
-  WorkMeter meter(tick);
-  v1::Profile profile;
-  profile.set_row_count(table.row_count());
-  ASSIGN_OR_RETURN(*profile.mutable_layout(), InferLayout(table, spec, meter));
-  RETURN_IF_ERROR(CheckFirstRowIsData(table, profile.layout()));
-
   const int64_t budget = effort == ProfileEffort::kThorough ? kThoroughBudget : kQuickBudget;
   ASSIGN_OR_RETURN(const Dependencies found, FindDependencies(table, budget, meter));
   profile.set_complete(found.complete);
@@ -91,7 +84,18 @@ absl::StatusOr<v1::Profile> ProfileTable(const Table& table, const v1::TableSpec
       profile.add_order(table.columns[i].name);
     }
   }
-  RETURN_IF_ERROR(AddFacts(table, spec, meter, profile));
+  return AddFacts(table, spec, meter, profile);
+}
+
+absl::StatusOr<v1::Profile> ProfileTable(const Table& table, const v1::TableSpec& spec,
+                                         ProfileEffort effort,
+                                         const std::function<absl::Status()>& tick) {
+  WorkMeter meter(tick);
+  v1::Profile profile;
+  profile.set_row_count(table.row_count());
+  ASSIGN_OR_RETURN(*profile.mutable_layout(), InferLayout(table, spec, meter));
+  RETURN_IF_ERROR(CheckFirstRowIsData(table, profile.layout()));
+  RETURN_IF_ERROR(FindRules(table, spec, effort, meter, profile));
   return profile;
 }
 

@@ -9,6 +9,7 @@
 #include "core/table.h"
 #include "tabgen/v1/profile.pb.h"
 #include "tabgen/v1/spec.pb.h"
+#include "worker/profile/work_meter.h"
 
 namespace tabgen {
 
@@ -19,6 +20,10 @@ enum class ProfileEffort {
   // For training, which needs the well-supported ones and should start soon.
   kQuick,
 };
+
+// Adds the dependencies, the order and the facts to a profile that has the table's layout.
+absl::Status FindRules(const Table& table, const v1::TableSpec& spec, ProfileEffort effort,
+                       WorkMeter& meter, v1::Profile& profile);
 
 // Infers types, discovers and weighs dependencies, and orders the columns. The result depends on
 // the arguments alone, so a resumed job sees the same profile. `tick` is called often, from the

@@ -14,7 +14,7 @@ std::unique_ptr<Fact> MakeFact(const FactParts& parts) {
       return MakeFormula(parts);
     case v1::Fact::kSupport:
       return MakeSupport(parts);
-    case v1::Fact::KIND_NOT_SET:
+    default:
       break;
   }
   return MakeCombinations(parts);
