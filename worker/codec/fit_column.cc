@@ -4,16 +4,17 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <utility>
 
 #include "worker/codec/number_coding.h"
 #include "worker/profile/formula.h"
+#include "worker/profile/privacy/protect.h"
 
 namespace tabgen {
 namespace {
 
-// Labels beyond these share one symbol, and are drawn from it by their frequencies. So do a large
-// vocabulary's rare labels, about which a model could only learn their own rows by heart.
-constexpr int64_t kMostLabelSymbols = 2048;
+// A large vocabulary's rare labels share one symbol, since a model could only learn their own rows
+// by heart.
 constexpr int64_t kSmallVocabulary = 64;
 constexpr int64_t kRareLabelCount = 2;
 // As a multiple of a formula's usual remainder.
@@ -81,23 +82,29 @@ void AddRemainders(const ColumnView& column, const ColumnNeeds& needs,
   coding.mutable_result_range()->set_high(column.NumberOfCode(column.number_codes().back()));
 }
 
-void AddLabels(const ColumnView& column, const std::vector<bool>& is_label,
-               v1::ColumnCoding& coding, std::vector<int32_t>& pieces) {
+void AddLabels(const ColumnView& column, const ColumnNeeds& needs,
+               const std::vector<bool>& is_label, v1::ColumnCoding& coding,
+               std::vector<int32_t>& pieces) {
   const std::vector<int64_t>& counts = column.counts();
+  const std::vector<std::string>& texts = column.cells().values;
   std::vector<int32_t> codes;
   for (int32_t code = 0; code < std::ssize(counts); ++code) {
-    if (is_label[code]) codes.push_back(code);
+    if (is_label[code] && !IsWithheld(texts[code])) codes.push_back(code);
   }
-  std::ranges::stable_sort(codes, std::greater(), [&](int32_t code) { return counts[code]; });
+  const auto is_distinct = [&](int32_t code) { return texts[code] == needs.distinct_label; };
+  std::ranges::stable_sort(codes, std::greater(), [&](int32_t code) {
+    return std::pair(is_distinct(code), counts[code]);
+  });
 
-  std::vector<int32_t> piece_of_code(counts.size());
+  std::vector<int32_t> piece_of_code(counts.size(), kWithheldPiece);
   for (int64_t rank = 1; const int32_t code : codes) {
     piece_of_code[code] = coding.pieces_size();
     v1::Piece& piece = *coding.add_pieces();
-    piece.set_text(column.cells().values[code]);
+    piece.set_text(texts[code]);
     piece.set_count(counts[code]);
     const bool is_common = counts[code] > kRareLabelCount || std::ssize(codes) <= kSmallVocabulary;
-    if ((is_common && rank <= kMostLabelSymbols) || rank == std::ssize(codes)) {
+    if (is_distinct(code) || (is_common && rank <= needs.most_label_symbols) ||
+        rank == std::ssize(codes)) {
       coding.add_symbol_ends(coding.pieces_size());
     }
     ++rank;
@@ -105,6 +112,16 @@ void AddLabels(const ColumnView& column, const std::vector<bool>& is_label,
   for (int64_t row = 0; row < column.rows(); ++row) {
     if (is_label[column.code(row)]) pieces[row] = piece_of_code[column.code(row)];
   }
+}
+
+void AddWithheld(v1::ColumnCoding& coding, std::vector<int32_t>& pieces) {
+  const int64_t count = std::ranges::count(pieces, kWithheldPiece);
+  if (count == 0) return;
+  std::ranges::replace(pieces, kWithheldPiece, coding.pieces_size());
+  v1::Piece& piece = *coding.add_pieces();
+  piece.set_count(count);
+  piece.set_withheld(true);
+  coding.add_symbol_ends(coding.pieces_size());
 }
 
 }  // namespace
@@ -122,7 +139,8 @@ std::vector<int32_t> FitColumn(const ColumnView& column, const ColumnNeeds& need
   } else {
     AddRemainders(column, needs, is_label, coding, pieces);
   }
-  AddLabels(column, is_label, coding, pieces);
+  AddLabels(column, needs, is_label, coding, pieces);
+  AddWithheld(coding, pieces);
   return pieces;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -9,6 +10,7 @@
 
 #include "tabgen/v1/manifest.pb.h"
 #include "worker/profile/column_view.h"
+#include "worker/profile/privacy/rarity.h"
 
 namespace tabgen {
 
@@ -20,9 +22,16 @@ struct ColumnNeeds {
   absl::flat_hash_set<std::string_view> kept_texts;
   // If not empty, what a formula gives for each row. The numbers are coded less this.
   std::vector<double> computed;
+  // Which numbers are rare enough to be outliers. By default none is.
+  Rarity rarity;
+  // Labels beyond these share one symbol, and are drawn from it by their frequencies.
+  int32_t most_label_symbols = 2048;
+  // A label that has a symbol of its own, however rare it is.
+  std::optional<std::string_view> distinct_label;
 };
 
-// Sets the pieces and the symbols, and returns each row's piece.
+// Sets the pieces and the symbols, and returns each row's piece. The cells that are withheld, if
+// any, share the last piece and the last symbol.
 std::vector<int32_t> FitColumn(const ColumnView& column, const ColumnNeeds& needs,
                                v1::ColumnCoding& coding);
 

@@ -10,6 +10,9 @@
 
 namespace tabgen {
 
+// Stands for the withheld piece, whose index is not known until all others have been added.
+inline constexpr int32_t kWithheldPiece = -1;
+
 // One of a column's distinct numbers.
 struct SeenNumber {
   double number = 0;
