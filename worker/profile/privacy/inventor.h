@@ -11,6 +11,9 @@
 
 namespace tabgen {
 
+// How many different cells a shape has before it must widen, or a number beyond any sample's size.
+uint64_t CapacityOf(const v1::Invention& invention, int32_t shape);
+
 // Thread-safe.
 class Inventor {
  public:

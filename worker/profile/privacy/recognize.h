@@ -13,7 +13,7 @@ namespace tabgen {
 // EMAIL, PHONE or CARD if one text alone leaves little doubt that it is that.
 std::optional<v1::ColumnType> RecognizeCell(std::string_view cell);
 
-// IDENTIFIER, EMAIL, PHONE, CARD or NAME if the column is that. CATEGORY for postcodes that repeat,
+// IDENTIFIER, EMAIL, PHONE, CARD or NAME if the column is that. CATEGORY for postcodes,
 // which are no numbers although they may look it. `cells` leaves out the missing ones.
 //
 // Ask before trying numbers, tags and text, and after trying booleans and dates.

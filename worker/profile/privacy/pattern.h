@@ -1,0 +1,56 @@
+// A text with all that is its own masked: `ORD-4711` has the pattern `ORD-####`.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "worker/profile/privacy/characters.h"
+#include "worker/profile/privacy/habits.h"
+
+namespace tabgen {
+
+// Characters, and masks for those that are to be made up.
+using Pattern = Characters;
+
+// No character has these numbers.
+enum Mask : char32_t {
+  kDigitMask = 0xFF000000,
+  kCheckDigitMask,
+  // A letter of a code.
+  kUpperMask,
+  kLowerMask,
+  // A letter or a digit of a code.
+  kMixedMask,
+  // A letter of a word.
+  kWordUpperMask,
+  kWordLowerMask,
+  kForeignMask,
+  // A whole word of a name: `Name`, `NAME` and `name`.
+  kNameMask,
+  kUpperNameMask,
+  kLowerNameMask,
+};
+
+inline bool IsNameMask(char32_t token) { return token >= kNameMask && token <= kLowerNameMask; }
+inline bool IsMask(char32_t token) { return token >= kDigitMask && token <= kLowerNameMask; }
+
+// Keeps what is common, and the first `prefix` characters of all but names and e-mail addresses.
+// The pattern has at least one mask.
+Pattern PatternOf(const Value& value, size_t prefix, const Habits& habits);
+
+// For people, such as `<ORD-####>`. Different patterns may look the same.
+std::string ShowPattern(const Pattern& pattern);
+
+// The values that have one pattern.
+struct PatternGroup {
+  Pattern pattern;
+  std::vector<const Value*> values;
+};
+
+// Groups the protected values, in the order of their first rows. `prefixes` has a length for each.
+std::vector<PatternGroup> GroupByPattern(std::span<const Value> values,
+                                         std::span<const size_t> prefixes, const Habits& habits);
+
+}  // namespace tabgen
