@@ -53,7 +53,7 @@ std::vector<int32_t> Quartiles(const TextColumn& cells, const v1::Column& column
 
 // The length of what nine values in ten begin with.
 size_t ConstantLength(std::span<const Seen> values) {
-  const Characters& model = values.front().characters;
+  const Characters& model = values[values.size() / 2].characters;
   std::vector<size_t> lengths;
   for (const Seen& value : values) {
     lengths.push_back(std::ranges::mismatch(model, value.characters).in1 - model.begin());
