@@ -1,6 +1,7 @@
 // How clients and workers reach the server. All inline, so that tabgen_core needs no gRPC.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <condition_variable>
 #include <memory>
@@ -8,35 +9,97 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "absl/random/random.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "grpcpp/client_context.h"
 #include "grpcpp/create_channel.h"
 #include "grpcpp/security/credentials.h"
+#include "grpcpp/support/client_interceptor.h"
+
+#include "core/channel_options.h"
+#include "core/channel_tls.h"
+#include "core/status_macros.h"
 
 namespace tabgen {
 
-inline bool IsLoopback(std::string_view address) {
-  return address.starts_with("127.") || address.starts_with("localhost:") ||
-         address.starts_with("[::1]:") || address.starts_with("0.0.0.0:") ||
-         address.starts_with("[::]:");
+// Adds a bearer token to every call. gRPC's own call credentials refuse a channel without TLS.
+class TokenSender final : public grpc::experimental::ClientInterceptorFactoryInterface {
+ public:
+  explicit TokenSender(std::string_view token) : header_(absl::StrCat("Bearer ", token)) {}
+
+  grpc::experimental::Interceptor* CreateClientInterceptor(
+      grpc::experimental::ClientRpcInfo* /*info*/) override {
+    return new ForCall(header_);
+  }
+
+ private:
+  struct ForCall final : grpc::experimental::Interceptor {
+    explicit ForCall(std::string value) : header(std::move(value)) {}
+
+    void Intercept(grpc::experimental::InterceptorBatchMethods* batch) override {
+      if (batch->QueryInterceptionHookPoint(
+              grpc::experimental::InterceptionHookPoints::PRE_SEND_INITIAL_METADATA)) {
+        batch->GetSendInitialMetadata()->emplace("authorization", header);
+      }
+      batch->Proceed();
+    }
+
+    std::string header;
+  };
+
+  std::string header_;
+};
+
+inline bool IsThisMachine(std::string_view address) {
+  const std::string_view host = address.substr(0, address.rfind(':'));
+  return IsLoopbackHost(host) || host == "0.0.0.0" || host == "[::]";
+}
+
+inline absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> CredentialsFor(
+    const ChannelOptions& options) {
+  if (options.tls || !options.tls_files.empty()) {
+    grpc::experimental::TlsChannelCredentialsOptions tls;
+    RETURN_IF_ERROR(UseTlsFiles(options.tls_files, tls));
+    return grpc::experimental::TlsCredentials(tls);
+  }
+  if (!options.token.empty() && !options.insecure && !IsThisMachine(options.address)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the token would travel to ", options.address,
+                     " in the clear; pass --tls, or --insecure if the network is trusted"));
+  }
+  return grpc::InsecureChannelCredentials();
 }
 
 // Connects on first use, and is back within half a second of a server's restart.
-inline std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
+inline absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const ChannelOptions& options) {
+  if (!std::ranges::all_of(options.token, absl::ascii_isgraph)) {
+    return absl::InvalidArgumentError("a token must be printable ASCII, with no spaces");
+  }
+  ASSIGN_OR_RETURN(const auto credentials, CredentialsFor(options));
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 400);
-  // Ends streams to a host that has vanished. Five minutes is what gRPC servers allow by default.
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 5 * 60 * 1000);
+  // Ends streams to a host that has vanished.
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 30'000);
   // Looking for a service config in DNS takes seconds with some resolvers.
   arguments.SetInt(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1);
   arguments.SetMaxReceiveMessageSize(-1);
   // A proxy has a loopback of its own.
-  if (IsLoopback(address)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
+  if (IsThisMachine(options.address)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  std::vector<std::unique_ptr<grpc::experimental::ClientInterceptorFactoryInterface>> senders;
+  if (!options.token.empty()) senders.push_back(std::make_unique<TokenSender>(options.token));
+  return grpc::experimental::CreateCustomChannelWithInterceptors(options.address, credentials,
+                                                                 arguments, std::move(senders));
+}
+
+inline std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
+  return *OpenChannel(ChannelOptions{.address = address});
 }
 
 // A call's context, which cancels the call when a stop is requested.

@@ -97,7 +97,7 @@ int Main(int argc, char** argv) {
   options.worker_program =
       std::filesystem::read_symlink("/proc/self/exe").replace_filename("tabgen-worker");
 
-  StartLogging("server");
+  StartLogging("server", "text");
   // gRPC would repeat, in its own words, the errors that this program reports.
   absl::InitializeLog();
   absl::SetStderrThreshold(std::getenv("GRPC_VERBOSITY") == nullptr ? absl::LogSeverity::kFatal

@@ -19,8 +19,9 @@ class TaskContext {
  public:
   virtual ~TaskContext() = default;
 
-  // NOT_FOUND if the task has no such object.
-  virtual absl::StatusOr<std::string> Read(v1::ObjectRole role) = 0;
+  // NOT_FOUND if the task has no such object. `index` picks one of a role that has several.
+  virtual absl::StatusOr<std::string> Read(v1::ObjectRole role, int64_t index) = 0;
+  absl::StatusOr<std::string> Read(v1::ObjectRole role) { return Read(role, 0); }
   virtual absl::Status Write(v1::ObjectRole role, std::string_view contents) = 0;
   virtual absl::Status CommitRows(int64_t row_offset, int64_t row_count, std::string chunk) = 0;
 

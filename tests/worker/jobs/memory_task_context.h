@@ -13,7 +13,10 @@
 namespace tabgen {
 
 struct MemoryTaskContext final : TaskContext {
-  absl::StatusOr<std::string> Read(v1::ObjectRole role) override {
+  using TaskContext::Read;
+
+  absl::StatusOr<std::string> Read(v1::ObjectRole role, int64_t index) override {
+    if (indexed.contains(role)) return indexed.at(role).at(index);
     if (!objects.contains(role)) return absl::NotFoundError("no such object");
     return objects.at(role);
   }
@@ -38,6 +41,8 @@ struct MemoryTaskContext final : TaskContext {
   absl::Status Tick() override { return on_tick(); }
 
   std::map<v1::ObjectRole, std::string> objects;
+  // The objects of roles that have several.
+  std::map<v1::ObjectRole, std::vector<std::string>> indexed;
   // The rows that were committed.
   std::string csv;
   std::vector<v1::Validation> validations;

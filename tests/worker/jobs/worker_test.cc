@@ -1,4 +1,4 @@
-#include "worker/jobs/worker.h"
+#include "worker/jobs/lease/worker.h"
 
 #include <deque>
 #include <map>
@@ -13,6 +13,7 @@
 #include "absl/time/clock.h"
 #include "grpcpp/server_builder.h"
 
+#include "core/channel.h"
 #include "tabgen/v1/worker_service.grpc.pb.h"
 #include "tests/status_testing.h"
 
@@ -141,8 +142,11 @@ class WorkerTest : public testing::Test {
                  .RegisterService(&service)
                  .BuildAndStart();
     service.Queue(v1::TASK_KIND_TRAIN);
-    worker.emplace(WorkerOptions{.server = "127.0.0.1:" + std::to_string(port)}, std::move(runner));
-    thread = std::thread([this] { worker->Run(); });
+    worker.emplace(WorkerOptions(), std::move(runner));
+    thread = std::thread([this, port] {
+      worker->Run(
+          OpenChannel(ChannelOptions{.address = "127.0.0.1:" + std::to_string(port)}).value());
+    });
   }
 
   void Stop() {
@@ -166,6 +170,8 @@ TEST_F(WorkerTest, CarriesObjectsRowsAndValidationsThroughOutages) {
     service.Refuse(grpc::UNAVAILABLE, 2);
     EXPECT_TRUE(context.Read(v1::OBJECT_ROLE_CHECKPOINT).value_or("") == large);
     service.Refuse(grpc::CANCELLED, 2);
+    EXPECT_OK(context.CommitRows(0, 3, "rows"));
+    service.Refuse(grpc::RESOURCE_EXHAUSTED, 2);
     EXPECT_OK(context.CommitRows(3, 4, "rows"));
     service.Refuse(grpc::UNAVAILABLE, 2);
     context.AddValidation({});
@@ -209,6 +215,17 @@ TEST_F(WorkerTest, SamplesDuringTrainingAndHandsTrainingBackOnStop) {
   EXPECT_EQ(service.AwaitFinish().lease().task_id(), "TASK_KIND_SAMPLE");
   Stop();
   EXPECT_TRUE(service.AwaitFinish().has_release());
+}
+
+TEST_F(WorkerTest, SamplesDuringAnEvaluation) {
+  Start([&](const v1::Task& task, TaskContext& context) -> Result {
+    if (task.lease().task_id() != "TASK_KIND_EVALUATE") return v1::TaskSuccess();
+    service.Queue(v1::TASK_KIND_SAMPLE);
+    return WorkUntilInterrupted(context);
+  });
+  service.AwaitFinish();
+  service.Queue(v1::TASK_KIND_EVALUATE);
+  EXPECT_EQ(service.AwaitFinish().lease().task_id(), "TASK_KIND_SAMPLE");
 }
 
 TEST_F(WorkerTest, AbortsATaskWhoseLeaseIsLost) {

@@ -1,9 +1,11 @@
-#include "worker/jobs/worker.h"
+#include "worker/jobs/lease/worker.h"
 
 #include <chrono>
 #include <exception>
+#include <map>
 #include <new>
 #include <optional>
+#include <ranges>
 #include <thread>
 #include <vector>
 
@@ -11,7 +13,9 @@
 #include "spdlog/spdlog.h"
 
 #include "core/channel.h"
-#include "worker/jobs/leased_task.h"
+#include "core/logging.h"
+#include "worker/jobs/lease/leased_task.h"
+#include "worker/jobs/lease/task_metrics.h"
 
 namespace tabgen {
 namespace {
@@ -32,14 +36,21 @@ absl::StatusOr<v1::TaskSuccess> RunCatching(const TaskRunner& runner, const v1::
   }
 }
 
+// Samples and imputations share a thread, and with it the models that are loaded.
+int LaneOf(v1::TaskKind kind) {
+  if (kind == v1::TASK_KIND_TRAIN) return 0;
+  return kind == v1::TASK_KIND_SAMPLE || kind == v1::TASK_KIND_IMPUTE ? 1 : 2;
+}
+
 // Claims and runs tasks of some kinds, one at a time.
 class Lane {
  public:
   Lane(const WorkerOptions& options, const std::vector<v1::TaskKind>& kinds,
        v1::WorkerService::Stub& stub, std::stop_token stop)
-      : server_(options.server), stub_(stub), stop_(std::move(stop)) {
+      : stub_(stub), stop_(std::move(stop)) {
     request_.set_worker_id(options.id);
     request_.set_compute(options.compute);
+    request_.set_memory_bytes(options.memory_bytes);
     request_.mutable_kinds()->Assign(kinds.begin(), kinds.end());
     request_.mutable_wait()->set_seconds(kClaimWait.count());
   }
@@ -47,10 +58,18 @@ class Lane {
   void Run(const TaskRunner& runner) {
     while (const std::optional<v1::Task> task = Claim()) {
       const auto* work = v1::Task::descriptor()->FindFieldByNumber(task->work_case());
-      spdlog::info("{}: starting to {}", task->job(), work == nullptr ? "work" : work->name());
+      const std::string kind(work == nullptr ? "work" : work->name());
+      const LogFields fields = {{"job", task->job()}};
+      spdlog::info("starting to {}", kind);
+      const TaskMetrics metrics(kind);
       LeasedTask leased(stub_, *task, stop_);
       const absl::Status may_start = leased.Tick();
-      leased.Finish(may_start.ok() ? RunCatching(runner, *task, leased) : may_start);
+      const auto result = may_start.ok() ? RunCatching(runner, *task, leased) : may_start;
+      const std::string outcome = leased.Finish(result);
+      metrics.CountEnd(outcome);
+      // The message may quote cells, so only the job's owner gets it.
+      const LogFields code = {{"code", absl::StatusCodeToString(result.status().code())}};
+      spdlog::info("{} {}", kind, outcome);
     }
   }
 
@@ -67,7 +86,7 @@ class Lane {
       if (status.ok() && response.has_task()) return response.task();
       if (stop_.stop_requested()) return absl::IsCancelled(status) ? RepeatClaim() : std::nullopt;
       if (std::exchange(last_code, status.code()) != status.code() && !status.ok()) {
-        spdlog::warn("waiting for the server at {}: {}", server_, status.message());
+        spdlog::warn("waiting for the server: {}", status.message());
       }
       if (!status.ok()) Pause(stop_, IsOutage(status) ? kRetryPause : seconds(1));
     }
@@ -84,7 +103,6 @@ class Lane {
     return response.task();
   }
 
-  const std::string server_;
   v1::WorkerService::Stub& stub_;
   const std::stop_token stop_;
   v1::ClaimTaskRequest request_;
@@ -92,14 +110,18 @@ class Lane {
 
 }  // namespace
 
-void Worker::Run() {
-  v1::WorkerService::Stub stub(OpenChannel(options_.server));
-  const auto run_lane = [&](const std::vector<v1::TaskKind>& kinds) {
-    Lane(options_, kinds, stub, stop_.get_token()).Run(runner_);
-  };
-  const std::jthread short_tasks(run_lane,
-                                 std::vector{v1::TASK_KIND_PROFILE, v1::TASK_KIND_SAMPLE});
-  run_lane({v1::TASK_KIND_TRAIN});
+void Worker::Run(const std::shared_ptr<grpc::Channel>& server) {
+  v1::WorkerService::Stub stub(server);
+  std::map<int, std::vector<v1::TaskKind>> lanes;
+  for (const v1::TaskKind kind : options_.kinds) {
+    lanes[LaneOf(kind)].push_back(kind);
+    TaskMetrics::Declare(KindName(kind));
+  }
+  std::vector<std::jthread> threads;
+  threads.reserve(lanes.size());
+  for (const auto& kinds : std::views::values(lanes)) {
+    threads.emplace_back([&] { Lane(options_, kinds, stub, stop_.get_token()).Run(runner_); });
+  }
 }
 
 }  // namespace tabgen

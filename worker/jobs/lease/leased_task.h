@@ -24,15 +24,15 @@ class LeasedTask final : public TaskContext {
   // `stub` and `task` must outlive this. `shutdown` is requested when the worker is to stop.
   LeasedTask(v1::WorkerService::Stub& stub, const v1::Task& task, std::stop_token shutdown);
 
-  absl::StatusOr<std::string> Read(v1::ObjectRole role) override;
+  absl::StatusOr<std::string> Read(v1::ObjectRole role, int64_t index) override;
   absl::Status Write(v1::ObjectRole role, std::string_view contents) override;
   absl::Status CommitRows(int64_t row_offset, int64_t row_count, std::string chunk) override;
   void SetProgress(const v1::Progress& progress) override;
   void AddValidation(const v1::Validation& validation) override;
   absl::Status Tick() override;
 
-  // Ends the attempt with what its pipeline returned.
-  void Finish(const absl::StatusOr<v1::TaskSuccess>& result);
+  // Ends the attempt with what its pipeline returned, and says how it ended, as TaskMetrics counts.
+  std::string Finish(const absl::StatusOr<v1::TaskSuccess>& result);
 
  private:
   // Makes one call, which `abandon` cancels.
@@ -43,6 +43,7 @@ class LeasedTask final : public TaskContext {
   // Abandons the task if the server's answer calls for it, and passes the answer on.
   absl::Status Heed(const grpc::Status& answer);
   absl::Status Interruption() const;
+  bool IsHandedBack(const absl::Status& result) const;
   absl::Status SendOutcome(const absl::StatusOr<v1::TaskSuccess>& result);
   grpc::Status Beat(const std::stop_token& cancel) ABSL_LOCKS_EXCLUDED(beat_mutex_, mutex_);
   void KeepAlive(const std::stop_token& done);

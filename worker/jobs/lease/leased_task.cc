@@ -1,15 +1,15 @@
-#include "worker/jobs/leased_task.h"
+#include "worker/jobs/lease/leased_task.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "absl/strings/escaping.h"
 #include "google/protobuf/util/time_util.h"
-#include "spdlog/spdlog.h"
 #include "utf8_validity.h"
 
 #include "core/channel.h"
 #include "core/status_macros.h"
+#include "worker/jobs/lease/task_metrics.h"
 
 namespace tabgen {
 namespace {
@@ -23,6 +23,9 @@ constexpr seconds kShortTimeout(5);
 constexpr seconds kCommitTimeout(60);
 // How long a worker that is shutting down waits for a server that does not answer.
 constexpr seconds kShutdownPatience(2);
+// How long a server's disk may stay full before the job fails.
+constexpr seconds kFullDiskPatience(60);
+constexpr milliseconds kLongestPause(1000);
 constexpr size_t kPieceBytes = size_t{1} << 20;
 
 // Whether another attempt would fail in the same way.
@@ -53,10 +56,11 @@ LeasedTask::LeasedTask(v1::WorkerService::Stub& stub, const v1::Task& task,
       shutdown_(std::move(shutdown)),
       heartbeats_([this](const std::stop_token& done) { KeepAlive(done); }) {}
 
-absl::StatusOr<std::string> LeasedTask::Read(v1::ObjectRole role) {
+absl::StatusOr<std::string> LeasedTask::Read(v1::ObjectRole role, int64_t index) {
   v1::ReadObjectRequest request;
   *request.mutable_lease() = task_.lease();
   request.set_role(role);
+  request.set_index(index);
   std::string contents;
   RETURN_IF_ERROR(Persist([&](const std::stop_token& abandon) {
     contents.clear();
@@ -93,14 +97,17 @@ absl::Status LeasedTask::CommitRows(int64_t row_offset, int64_t row_count, std::
   request.set_row_offset(row_offset);
   request.set_row_count(row_count);
   request.set_chunk(std::move(chunk));
-  return Persist([&](const std::stop_token& abandon) {
+  RETURN_IF_ERROR(Persist([&](const std::stop_token& abandon) {
     CallContext context(abandon, kCommitTimeout);
     v1::CommitRowsResponse response;
     return stub_.CommitRows(&context, request, &response);
-  });
+  }));
+  TaskMetrics::AddRows(row_count);
+  return absl::OkStatus();
 }
 
 void LeasedTask::SetProgress(const v1::Progress& progress) {
+  TaskMetrics::SetProgress(progress);
   const absl::MutexLock lock(mutex_);
   progress_ = progress;
 }
@@ -115,21 +122,17 @@ absl::Status LeasedTask::Tick() {
   return Interruption();
 }
 
-void LeasedTask::Finish(const absl::StatusOr<v1::TaskSuccess>& result) {
-  absl::Status sent = SendOutcome(result);
+std::string LeasedTask::Finish(const absl::StatusOr<v1::TaskSuccess>& result) {
+  const absl::Status sent = SendOutcome(result);
   // A result that the server refuses is a failure that the job's owner should hear of.
-  if (result.ok() && !sent.ok() && !abandon_.stop_requested()) SendOutcome(sent).IgnoreError();
+  if (result.ok() && !sent.ok() && !abandon_.stop_requested()) return Finish(sent);
+  if (!sent.ok()) return "lost";
+  if (result.ok()) return "succeeded";
+  return IsHandedBack(result.status()) ? "released" : "failed";
+}
 
-  if (!sent.ok()) {
-    spdlog::warn("{}: dropped: {}", task_.job(), sent.message());
-  } else if (result.ok()) {
-    spdlog::info("{}: done", task_.job());
-  } else if (IsBadInput(result.status().code())) {
-    // The message may quote cells, so only the job's owner gets it.
-    spdlog::info("{}: refused: {}", task_.job(), absl::StatusCodeToString(result.status().code()));
-  } else {
-    spdlog::warn("{}: handed back: {}", task_.job(), result.status().message());
-  }
+bool LeasedTask::IsHandedBack(const absl::Status& result) const {
+  return absl::IsCancelled(result) && shutdown_.stop_requested();
 }
 
 absl::Status LeasedTask::SendOutcome(const absl::StatusOr<v1::TaskSuccess>& result) {
@@ -145,7 +148,7 @@ absl::Status LeasedTask::SendOutcome(const absl::StatusOr<v1::TaskSuccess>& resu
   *request.mutable_lease() = task_.lease();
   if (result.ok()) {
     *request.mutable_success() = *result;
-  } else if (absl::IsCancelled(result.status()) && shutdown_.stop_requested()) {
+  } else if (IsHandedBack(result.status())) {
     request.mutable_release();
   } else {
     *request.mutable_failure() = ToFailure(result.status());
@@ -161,13 +164,16 @@ absl::Status LeasedTask::SendOutcome(const absl::StatusOr<v1::TaskSuccess>& resu
 
 absl::Status LeasedTask::Persist(Attempt attempt) {
   const std::stop_token abandon = abandon_.get_token();
-  while (!abandon.stop_requested()) {
+  const steady_clock::time_point start = steady_clock::now();
+  for (milliseconds pause = kRetryPause; !abandon.stop_requested();
+       pause = std::min(pause * 3 / 2, kLongestPause)) {
     absl::Status status = Heed(attempt(abandon));
-    if (!IsOutage(status)) {
-      ++activity_;
-      return status;
-    }
-    Pause(abandon, kRetryPause);
+    // Waiting for the service is no stall of the task's.
+    ++activity_;
+    const bool may_find_room = absl::IsResourceExhausted(status) && !shutdown_.stop_requested() &&
+                               steady_clock::now() - start < kFullDiskPatience;
+    if (!IsOutage(status) && !may_find_room) return status;
+    Pause(abandon, pause);
   }
   return Interruption();
 }
@@ -214,7 +220,9 @@ grpc::Status LeasedTask::Beat(const std::stop_token& cancel) {
 void LeasedTask::KeepAlive(const std::stop_token& done) {
   const milliseconds lease(
       google::protobuf::util::TimeUtil::DurationToMilliseconds(task_.lease_duration()));
-  const milliseconds interval = std::clamp(lease / 5, milliseconds(10), kBeatInterval);
+  // Heartbeats carry progress, so they come often, unless a long lease asks for less traffic.
+  const milliseconds interval =
+      std::max(std::clamp(lease / 5, milliseconds(10), kBeatInterval), lease / 20);
   while (Pause(done, interval) && !abandon_.stop_requested()) Heed(Beat(done)).IgnoreError();
 }
 
