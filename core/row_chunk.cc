@@ -7,21 +7,17 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "arrow/array/array_binary.h"
-#include "arrow/array/builder_binary.h"
-#include "arrow/array/builder_primitive.h"
-#include "arrow/io/memory.h"
-#include "arrow/ipc/reader.h"
-#include "arrow/ipc/writer.h"
 #include "arrow/record_batch.h"
 #include "arrow/util/key_value_metadata.h"
 
 #include "core/arrow_status.h"
-#include "core/cell_format.h"
+#include "core/columnar/ipc.h"
+#include "core/columnar/writer.h"
 #include "core/csv/dialect.h"
 #include "core/csv/writer.h"
-#include "core/json_lines.h"
+#include "core/json/writer.h"
+#include "core/reserved_cells.h"
 #include "core/status_macros.h"
-#include "core/text_rows.h"
 
 namespace tabgen {
 namespace {
@@ -29,138 +25,135 @@ namespace {
 // The schema's metadata holds the layout under this key, in base64.
 constexpr std::string_view kLayoutKey = "tabgen.layout";
 
-// A stream of one batch, whose fields have the layout's names.
-arrow::Result<std::string> WriteStream(const v1::TableLayout& layout, arrow::ArrayVector arrays,
-                                       std::shared_ptr<const arrow::KeyValueMetadata> metadata) {
-  arrow::FieldVector fields;
+// Whether there are cells for each column, and as many of them as there should be.
+bool FitsLayout(const v1::TableLayout& layout, const std::vector<TextCells>& columns) {
+  if (columns.empty() || std::ssize(columns) != layout.columns_size()) return false;
   for (int i = 0; i < layout.columns_size(); ++i) {
-    fields.push_back(arrow::field(layout.columns(i).name(), arrays[i]->type()));
+    const TextCells& cells = columns[i];
+    if (cells.size() != columns.front().size()) return false;
+    if (!HasItems(layout.columns(i))) continue;
+    int64_t items = 0;
+    for (int64_t row = 0; row < cells.size(); ++row) items += ItemCount(cells[row]);
+    if (!FitsLayout(layout.columns(i).items(), cells.items) || cells.items[0].size() != items) {
+      return false;
+    }
   }
-  const int64_t rows = arrays.front()->length();
-  const auto batch = arrow::RecordBatch::Make(arrow::schema(std::move(fields), std::move(metadata)),
-                                              rows, std::move(arrays));
-  ARROW_RETURN_NOT_OK(batch->Validate());
-  ARROW_ASSIGN_OR_RAISE(const auto sink, arrow::io::BufferOutputStream::Create());
-  ARROW_ASSIGN_OR_RAISE(const auto writer, arrow::ipc::MakeStreamWriter(sink, batch->schema()));
-  ARROW_RETURN_NOT_OK(writer->WriteRecordBatch(*batch));
-  ARROW_RETURN_NOT_OK(writer->Close());
-  ARROW_ASSIGN_OR_RAISE(const auto buffer, sink->Finish());
-  return buffer->ToString();
+  return true;
 }
 
-template <typename Builder, typename Parse>
-arrow::Result<std::shared_ptr<arrow::Array>> BuildArray(const TextRows& rows, int index,
-                                                        Parse parse) {
-  Builder builder;
-  ARROW_RETURN_NOT_OK(builder.Reserve(rows.count));
-  for (int64_t row = 0; row < rows.count; ++row) {
-    const auto value = parse(rows.columns[index][row], rows.layout->columns(index));
-    ARROW_RETURN_NOT_OK(value ? builder.Append(*value) : builder.AppendNull());
-  }
-  return builder.Finish();
-}
-
-arrow::Result<std::shared_ptr<arrow::Array>> TypedArray(const TextRows& rows, int index) {
-  switch (rows.layout->columns(index).type()) {
-    case v1::COLUMN_TYPE_INTEGER:
-      return BuildArray<arrow::Int64Builder>(rows, index, ParseInteger);
-    case v1::COLUMN_TYPE_DECIMAL:
-      return BuildArray<arrow::DoubleBuilder>(rows, index, ParseNumber);
-    case v1::COLUMN_TYPE_BOOLEAN:
-      return BuildArray<arrow::BooleanBuilder>(
-          rows, index, [](std::string_view cell, const v1::Column&) { return ParseBoolean(cell); });
-    default:
-      return BuildArray<arrow::StringBuilder>(rows, index, ParseLabel);
+void AddBatches(const v1::TableLayout& layout, const std::vector<TextCells>& columns,
+                IpcStream& stream) {
+  for (int i = 0; i < layout.columns_size(); ++i) {
+    const TextCells& cells = columns[i];
+    const auto texts = std::make_shared<arrow::StringArray>(
+        cells.size(), arrow::Buffer::Wrap(cells.offsets),
+        std::make_shared<arrow::Buffer>(std::string_view(cells.text)));
+    stream.batches.push_back(arrow::RecordBatch::Make(stream.schema, cells.size(), {texts}));
+    if (HasItems(layout.columns(i))) AddBatches(layout.columns(i).items(), cells.items, stream);
   }
 }
 
-arrow::Result<std::string> EncodeTypedStream(const TextRows& rows) {
-  arrow::ArrayVector arrays(rows.columns.size());
-  for (int i = 0; i < std::ssize(arrays); ++i) {
-    ARROW_ASSIGN_OR_RAISE(arrays[i], TypedArray(rows, i));
+// Takes the layout's batches off the front of `batches`, and appends their cells to `columns`.
+arrow::Status TakeBatches(const v1::TableLayout& layout,
+                          std::span<const std::shared_ptr<arrow::RecordBatch>>& batches,
+                          std::vector<TextCells>& columns) {
+  columns.resize(layout.columns_size());
+  for (int i = 0; i < layout.columns_size(); ++i) {
+    if (batches.empty()) return arrow::Status::Invalid("it lacks a column");
+    ARROW_RETURN_NOT_OK(batches.front()->ValidateFull());
+    const arrow::StringArray texts(batches.front()->column_data(0));
+    batches = batches.subspan(1);
+
+    TextCells& cells = columns[i];
+    const int64_t shift = std::ssize(cells.text);
+    if (shift + texts.total_values_length() > std::numeric_limits<int32_t>::max()) {
+      return arrow::Status::CapacityError("a column has more than 2 GiB of text");
+    }
+    if (texts.length() > 0) {
+      const int32_t* const offsets = texts.raw_value_offsets();
+      cells.text.append(texts.GetView(0).data(), texts.total_values_length());
+      const int64_t first = cells.size();
+      cells.offsets.resize(cells.offsets.size() + texts.length());
+      for (int64_t row = 1; row <= texts.length(); ++row) {
+        cells.offsets[first + row] = static_cast<int32_t>(shift + offsets[row] - offsets[0]);
+      }
+    }
+    if (HasItems(layout.columns(i))) {
+      ARROW_RETURN_NOT_OK(TakeBatches(layout.columns(i).items(), batches, cells.items));
+    }
   }
-  return WriteStream(*rows.layout, std::move(arrays), nullptr);
+  return arrow::Status::OK();
 }
 
-// The batch's buffers may point into the bytes that it was read from.
-struct Chunk {
+struct StoredRows {
   v1::TableLayout layout;
-  std::shared_ptr<arrow::RecordBatch> batch;
+  std::vector<TextCells> columns;
 };
 
-arrow::Result<Chunk> ReadChunk(std::string_view bytes) {
-  auto options = arrow::ipc::IpcReadOptions::Defaults();
-  options.use_threads = false;
-  options.ensure_alignment = arrow::ipc::Alignment::kDataTypeSpecificAlignment;
-  const auto source =
-      std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(bytes));
-  ARROW_ASSIGN_OR_RAISE(const auto reader,
-                        arrow::ipc::RecordBatchStreamReader::Open(source, options));
-  Chunk chunk;
-  ARROW_ASSIGN_OR_RAISE(chunk.batch, reader->Next());
-  const auto metadata = reader->schema()->metadata();
-  if (!chunk.batch || !metadata) return arrow::Status::Invalid("it has no rows or no layout");
-  ARROW_RETURN_NOT_OK(chunk.batch->Validate());
-
-  ARROW_ASSIGN_OR_RAISE(const std::string encoded, metadata->Get(kLayoutKey));
-  const auto is_text = [](const auto& array) { return array->type_id() == arrow::Type::STRING; };
-  std::string layout;
-  if (!absl::Base64Unescape(encoded, &layout) || !chunk.layout.ParseFromString(layout) ||
-      chunk.layout.columns().empty() || chunk.layout.columns_size() != chunk.batch->num_columns() ||
-      !std::ranges::all_of(chunk.batch->columns(), is_text)) {
-    return arrow::Status::Invalid("its columns do not match its layout");
+arrow::Status AppendChunk(std::string_view chunk, StoredRows& rows) {
+  ARROW_ASSIGN_OR_RAISE(const IpcStream stream,
+                        ReadIpcStream(std::make_shared<arrow::Buffer>(chunk)));
+  const arrow::Schema& schema = *stream.schema;
+  if (!schema.metadata() || schema.num_fields() != 1 ||
+      schema.field(0)->type()->id() != arrow::Type::STRING) {
+    return arrow::Status::Invalid("it has another schema");
   }
-  return chunk;
+  ARROW_ASSIGN_OR_RAISE(const std::string encoded, schema.metadata()->Get(kLayoutKey));
+  std::string layout;
+  if (!absl::Base64Unescape(encoded, &layout) || !rows.layout.ParseFromString(layout)) {
+    return arrow::Status::Invalid("its layout cannot be read");
+  }
+  std::span batches = stream.batches;
+  return TakeBatches(rows.layout, batches, rows.columns);
 }
 
-absl::Status DamagedChunkError(const arrow::Status& cause) {
-  return absl::DataLossError(absl::StrCat("a stored chunk of rows is damaged (", cause.message(),
-                                          "); sample the rows again"));
+template <typename Bytes>
+absl::StatusOr<StoredRows> ReadChunks(std::span<const Bytes> chunks) {
+  StoredRows rows;
+  arrow::Status status;
+  for (const std::string_view chunk : chunks) {
+    if (status.ok()) status = AppendChunk(chunk, rows);
+  }
+  if (status.IsCapacityError()) return FromArrow(status);
+  if (status.ok() && FitsLayout(rows.layout, rows.columns)) return rows;
+  return absl::DataLossError(
+      absl::StrCat("a stored chunk of rows is damaged (",
+                   status.ok() ? "its columns do not match its layout" : status.message(),
+                   "); sample the rows again"));
 }
 
 }  // namespace
 
 absl::StatusOr<std::string> WriteRowChunk(const v1::TableLayout& layout,
                                           const std::vector<TextCells>& columns) {
-  if (columns.empty() || std::ssize(columns) != layout.columns_size()) {
-    return absl::InvalidArgumentError("a chunk needs cells for each of its layout's columns");
+  if (!FitsLayout(layout, columns)) {
+    return absl::InvalidArgumentError(
+        "a chunk needs a cell for each row and item of each of its layout's columns");
   }
-  arrow::ArrayVector arrays;
-  for (const TextCells& cells : columns) {
-    arrays.push_back(std::make_shared<arrow::StringArray>(
-        std::ssize(cells.offsets) - 1, arrow::Buffer::Wrap(cells.offsets),
-        std::make_shared<arrow::Buffer>(std::string_view(cells.text))));
-  }
-  return FromArrow(
-      WriteStream(layout, std::move(arrays),
-                  arrow::key_value_metadata({std::string(kLayoutKey)},
-                                            {absl::Base64Escape(layout.SerializeAsString())})));
+  IpcStream stream = {
+      .schema = arrow::schema(
+          {arrow::field("cell", arrow::utf8())},
+          arrow::key_value_metadata({std::string(kLayoutKey)},
+                                    {absl::Base64Escape(layout.SerializeAsString())}))};
+  AddBatches(layout, columns, stream);
+  return FromArrow(WriteIpcStream(stream));
 }
 
 absl::StatusOr<std::string> ConvertRowChunk(std::string_view chunk, const ConvertOptions& options) {
-  arrow::Result<Chunk> read = ReadChunk(chunk);
-  if (!read.ok()) return DamagedChunkError(read.status());
-  RETURN_IF_ERROR(ChooseSeparator(options.separators, *read->layout.mutable_dialect()));
-  const int64_t stored = read->batch->num_rows();
-  if (options.skip_rows < 0 || options.skip_rows > stored || options.max_rows < 0) {
+  ASSIGN_OR_RETURN(StoredRows stored, ReadChunks<std::string_view>({&chunk, 1}));
+  RETURN_IF_ERROR(ChooseSeparator(options.separators, *stored.layout.mutable_dialect()));
+  const int64_t count = stored.columns.front().size();
+  if (options.skip_rows < 0 || options.skip_rows > count || options.max_rows < 0) {
     return absl::OutOfRangeError(absl::StrCat("cannot take ", options.max_rows, " rows after row ",
-                                              options.skip_rows, " of a chunk of ", stored));
+                                              options.skip_rows, " of a chunk of ", count));
   }
-  // Only the rows asked for are checked in full, so that reading in parts costs no more in all.
-  const auto batch =
-      read->batch->Slice(options.skip_rows, std::min(options.max_rows, stored - options.skip_rows));
-  if (const arrow::Status valid = batch->ValidateFull(); !valid.ok()) {
-    return DamagedChunkError(valid);
-  }
-  TextRows rows = {.layout = &read->layout, .count = batch->num_rows()};
-  for (const auto& data : batch->column_data()) {
-    rows.columns.push_back({data->GetValues<char>(2, 0), data->GetValues<int32_t>(1)});
-  }
-
+  const int64_t end = options.skip_rows + std::min(options.max_rows, count - options.skip_rows);
+  const TextRows rows = {stored.layout, stored.columns, static_cast<int32_t>(options.skip_rows),
+                         static_cast<int32_t>(end)};
   switch (options.format) {
     case v1::ROW_FORMAT_UNSPECIFIED:
     case v1::ROW_FORMAT_ARROW_IPC:
-      return FromArrow(EncodeTypedStream(rows));
+      return EncodeArrowStream(rows);
     case v1::ROW_FORMAT_CSV:
       return EncodeCsv(rows, options.starts_file);
     case v1::ROW_FORMAT_JSON_LINES:
@@ -168,6 +161,12 @@ absl::StatusOr<std::string> ConvertRowChunk(std::string_view chunk, const Conver
     default:
       return absl::InvalidArgumentError("unknown row format; ask for Arrow IPC, CSV or JSON Lines");
   }
+}
+
+absl::StatusOr<Table> ReadRowChunks(std::span<const std::string> chunks) {
+  if (chunks.empty()) return absl::InvalidArgumentError("there are no rows to read");
+  ASSIGN_OR_RETURN(const StoredRows stored, ReadChunks(chunks));
+  return ToTable(stored.layout, stored.columns);
 }
 
 }  // namespace tabgen

@@ -1,33 +1,25 @@
-// The stored form of sampled rows: an Arrow IPC stream with one text column for each of the
-// table's, and the table's layout in its metadata. A worker writes it, and the server converts it
-// to whichever format a reader asks for.
+// The stored form of sampled rows: an Arrow IPC stream with the table's layout in its metadata, and
+// a batch of cell texts for each column. The columns of an array's items follow the array's own. A
+// worker writes it, and the server converts it to whichever format a reader asks for.
 #pragma once
 
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
 
+#include "core/table.h"
+#include "core/text_cells.h"
 #include "tabgen/v1/table.pb.h"
 
 namespace tabgen {
 
-// One column's cell texts, laid out as Arrow lays them out.
-struct TextCells {
-  // Ends the cell that was appended to `text`.
-  void EndCell() { offsets.push_back(static_cast<int32_t>(text.size())); }
-
-  std::string text;
-  // Cell i is text[offsets[i], offsets[i + 1]).
-  std::vector<int32_t> offsets = {0};
-  // For an array, whose cells are lengths: the cells of each column of its items.
-  std::vector<TextCells> items;
-};
-
-// `columns` has an entry for each of the layout's columns, all with the same number of cells.
+// `columns` has an entry for each of the layout's columns, all with the same number of cells. An
+// array has as many items as its cells add up to.
 absl::StatusOr<std::string> WriteRowChunk(const v1::TableLayout& layout,
                                           const std::vector<TextCells>& columns);
 
@@ -46,5 +38,8 @@ struct ConvertOptions {
 // Checks a chunk and encodes its rows for a reader. A damaged chunk is DATA_LOSS, and skipping more
 // rows than it has is OUT_OF_RANGE.
 absl::StatusOr<std::string> ConvertRowChunk(std::string_view chunk, const ConvertOptions& options);
+
+// The rows of one or more chunks of the same layout, in order.
+absl::StatusOr<Table> ReadRowChunks(std::span<const std::string> chunks);
 
 }  // namespace tabgen

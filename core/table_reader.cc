@@ -1,76 +1,98 @@
 #include "core/table_reader.h"
 
-#include <algorithm>
-#include <array>
-#include <filesystem>
-#include <memory>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "arrow/buffer.h"
-#include "arrow/io/compressed.h"
-#include "arrow/io/memory.h"
-#include "arrow/util/compression.h"
 
+#include "core/columnar/reader.h"
+#include "core/csv/formulas.h"
 #include "core/csv/reader.h"
+#include "core/file_kind.h"
+#include "core/json/reader.h"
+#include "core/nested/flatten.h"
 #include "core/quoted.h"
+#include "core/status_macros.h"
+#include "core/text_input.h"
 
 namespace tabgen {
 namespace {
 
-constexpr std::array<std::string_view, 4> kTextExtensions = {".csv", ".tsv", ".txt", ".data"};
-
-// Stops soon after `limit` bytes, since a small file can unpack to any size.
-arrow::Result<std::string> Gunzip(std::string packed, int64_t limit) {
-  constexpr int64_t kBlockBytes = 1 << 20;
-  ARROW_ASSIGN_OR_RAISE(const auto codec, arrow::util::Codec::Create(arrow::Compression::GZIP));
-  const auto source =
-      std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(std::move(packed)));
-  ARROW_ASSIGN_OR_RAISE(const auto stream,
-                        arrow::io::CompressedInputStream::Make(codec.get(), source));
-  std::string text;
-  while (std::ssize(text) <= limit) {
-    ARROW_ASSIGN_OR_RAISE(const auto block, stream->Read(kBlockBytes));
-    if (block->size() == 0) break;
-    text.append(std::string_view(*block));
+absl::Status CheckOptions(const v1::ReadOptions& options) {
+  const std::string& mark = options.decimal_mark();
+  if (!mark.empty() && mark != "." && mark != ",") {
+    return absl::InvalidArgumentError(
+        absl::StrCat(Quoted(mark), R"( cannot be the decimal mark; give "." or ",")"));
   }
-  return text;
+  const std::string& order = options.date_order();
+  if (!order.empty() && order != "dmy" && order != "mdy") {
+    return absl::InvalidArgumentError(
+        absl::StrCat(Quoted(order), R"( cannot be the order of a date; give "dmy" or "mdy")"));
+  }
+  return absl::OkStatus();
 }
 
-absl::StatusOr<Table> ReadByExtension(std::string contents, std::filesystem::path name,
-                                      const v1::ReadOptions& options, const ReadLimits& limits) {
-  const bool packed = name.extension() == ".gz";
-  if (packed) name = name.stem();
-  const std::string extension = name.extension().string();
-  if (!extension.empty() && std::ranges::count(kTextExtensions, extension) == 0) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "the format ", Quoted(extension), " is not supported; save the table as delimited text (",
-        absl::StrJoin(kTextExtensions, ", "), ", or one of them with .gz)"));
-  }
-  if (packed) {
-    arrow::Result<std::string> text = Gunzip(std::move(contents), limits.bytes);
-    if (!text.ok()) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("the file is not whole gzip data (", text.status().message(),
-                       "); compress it again, or drop .gz from its name if it is plain text"));
-    }
-    contents = *std::move(text);
+absl::StatusOr<Table> ReadFormat(const v1::TableLayout& like, std::string contents,
+                                 const FileKind& kind, const v1::ReadOptions& options,
+                                 const ReadLimits& limits) {
+  if (kind.gzipped) {
+    ASSIGN_OR_RETURN(contents, Gunzip(contents, limits));
   }
   if (std::ssize(contents) > limits.bytes) {
     return absl::InvalidArgumentError(absl::StrCat(
-        "the text is longer than the limit of ", limits.bytes, " bytes; use a sample of its rows"));
+        "the file is longer than the limit of ", limits.bytes, " bytes; use a sample of its rows"));
   }
-  return ReadCsv(std::move(contents), options, limits);
+  if (!IsColumnar(kind.format)) {
+    ASSIGN_OR_RETURN(contents, DecodeText(std::move(contents), options.encoding()));
+  }
+  if (kind.format == v1::FILE_FORMAT_UNSPECIFIED) {
+    return ReadCsv(std::move(contents), options, limits);
+  }
+  Place records = ExpectedPlaces(like);
+  v1::TableStorage storage;
+  storage.set_format(kind.format);
+  if (IsColumnar(kind.format)) {
+    ASSIGN_OR_RETURN(*storage.mutable_arrow_schema(),
+                     ReadColumnar(std::move(contents), kind.format, limits, records));
+  } else {
+    RETURN_IF_ERROR(ReadJson(std::move(contents), kind.format, limits, records));
+  }
+  return Flatten(std::move(records), storage, limits);
+}
+
+void PassOn(const v1::ReadOptions& options, Table& table) {
+  if (table.storage.format() != v1::FILE_FORMAT_UNSPECIFIED) {
+    table.dialect.set_separator(",");
+    table.dialect.set_header(true);
+  }
+  table.dialect.set_decimal_mark(options.decimal_mark());
+  table.dialect.set_date_order(options.date_order());
+  for (const TextColumn& column : table.columns) {
+    if (column.items != nullptr) PassOn(options, *column.items);
+  }
+}
+
+absl::StatusOr<Table> Read(const v1::TableLayout& like, std::string contents,
+                           std::string_view file_name, const v1::ReadOptions& options,
+                           const ReadLimits& limits) {
+  RETURN_IF_ERROR(CheckOptions(options));
+  ASSIGN_OR_RETURN(const FileKind kind, KindOfFile(file_name));
+  ASSIGN_OR_RETURN(Table table, ReadFormat(like, std::move(contents), kind, options, limits));
+  PassOn(options, table);
+  NoteFormulas(table);
+  return table;
 }
 
 }  // namespace
 
 absl::StatusOr<Table> ReadTable(std::string contents, std::string_view file_name,
                                 const v1::ReadOptions& options, const ReadLimits& limits) {
-  absl::StatusOr<Table> table =
-      ReadByExtension(std::move(contents), absl::AsciiStrToLower(file_name), options, limits);
+  return ReadTableLike({}, std::move(contents), file_name, options, limits);
+}
+
+absl::StatusOr<Table> ReadTableLike(const v1::TableLayout& layout, std::string contents,
+                                    std::string_view file_name, const v1::ReadOptions& options,
+                                    const ReadLimits& limits) {
+  absl::StatusOr<Table> table = Read(layout, std::move(contents), file_name, options, limits);
   if (table.ok() || file_name.empty()) return table;
   return absl::Status(table.status().code(),
                       absl::StrCat(Quoted(file_name), ": ", table.status().message()));

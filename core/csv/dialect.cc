@@ -130,14 +130,8 @@ absl::StatusOr<v1::CsvDialect> InferDialect(std::string_view text, const v1::Rea
   if (separator.size() > 1 || !std::ranges::all_of(separator, CanSeparate)) {
     return SeparatorError(separator);
   }
-  const std::string& mark = options.decimal_mark();
-  if (!mark.empty() && mark != "." && mark != ",") {
-    return absl::InvalidArgumentError(
-        absl::StrCat(Quoted(mark), R"( cannot be the decimal mark; give "." or ",")"));
-  }
   v1::CsvDialect dialect;
   dialect.set_header(!options.no_header());
-  dialect.set_decimal_mark(mark);
   dialect.set_separator(separator);
   if (separator.empty()) {
     const std::optional<char> declared = DeclaredSeparator(text);

@@ -8,10 +8,12 @@
 #include "absl/strings/str_cat.h"
 
 #include "core/csv/dialect.h"
+#include "core/csv/quotes.h"
 #include "core/csv/records.h"
-#include "core/csv/text.h"
 #include "core/quoted.h"
+#include "core/reserved_cells.h"
 #include "core/status_macros.h"
+#include "core/text_input.h"
 
 namespace tabgen {
 namespace {
@@ -41,7 +43,9 @@ absl::StatusOr<std::vector<std::string>> NameColumns(std::string_view text, cons
 absl::StatusOr<Table> ReadCsv(std::string text, const v1::ReadOptions& options,
                               const ReadLimits& limits) {
   Table table;
-  RETURN_IF_ERROR(PrepareText(text));
+  if (const size_t mark = text.find(kReservedMark); mark != std::string::npos) {
+    return LineError(text, mark, kHoldsReservedMark);
+  }
   ASSIGN_OR_RETURN(table.dialect, InferDialect(text, options));
   const char separator = table.dialect.separator().front();
   const bool header = table.dialect.header();
@@ -51,8 +55,7 @@ absl::StatusOr<Table> ReadCsv(std::string text, const v1::ReadOptions& options,
   const int width = std::ssize(first.cells);
   if (width > limits.columns) {
     return LineError(text, first.begin,
-                     absl::StrCat("has ", width, " columns, more than the limit of ",
-                                  limits.columns, "; remove those that are not needed"));
+                     absl::StrCat("has ", width, " columns, which ", limits.PastColumns()));
   }
   ASSIGN_OR_RETURN(std::vector<std::string> names, NameColumns(text, first, header));
   ASSIGN_OR_RETURN(std::vector<TextColumn> columns,

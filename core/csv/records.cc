@@ -5,15 +5,15 @@
 #include <optional>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "arrow/csv/parser.h"
 
 #include "core/arrow_status.h"
-#include "core/csv/text.h"
+#include "core/column_builder.h"
 #include "core/quoted.h"
 #include "core/status_macros.h"
+#include "core/text_input.h"
 
 namespace tabgen {
 namespace {
@@ -42,7 +42,7 @@ absl::Status VisitCells(const BlockParser& parser, int column, Visitor visit) {
 class ColumnReader {
  public:
   ColumnReader(std::string_view text, char separator, int width, const ReadLimits& limits)
-      : text_(text), separator_(separator), limits_(limits), columns_(width), codes_(width) {}
+      : text_(text), separator_(separator), limits_(limits), columns_(width) {}
 
   // Reads some of the records at `offset`, and returns where the next one begins.
   absl::StatusOr<size_t> ReadBlock(size_t offset) {
@@ -64,13 +64,9 @@ class ColumnReader {
   }
 
   std::vector<TextColumn> Finish() && {
-    for (size_t i = 0; i < columns_.size(); ++i) {
-      columns_[i].values.resize(codes_[i].size());
-      for (const auto& [value, code] : std::exchange(codes_[i], {})) {
-        columns_[i].values[code] = value;
-      }
-    }
-    return std::move(columns_);
+    std::vector<TextColumn> columns;
+    for (ColumnBuilder& column : columns_) columns.push_back(column.Finish());
+    return columns;
   }
 
  private:
@@ -108,23 +104,17 @@ class ColumnReader {
       }
     }
     for (int column = 0; column < parser.num_cols(); ++column) {
-      auto& codes = codes_[column];
       RETURN_IF_ERROR(VisitCells(parser, column, [&, row = 0](std::string_view cell) mutable {
-        if (!is_kept(row++)) return;
-        columns_[column].codes.push_back(codes.try_emplace(cell, codes.size()).first->second);
+        if (is_kept(row++)) columns_[column].Add(cell);
       }));
     }
     return absl::OkStatus();
   }
 
   std::optional<std::string> BrokenLimit(int64_t cell_bytes) const {
-    if (cell_bytes > limits_.cell_bytes) {
-      return absl::StrCat("has a cell longer than the limit of ", limits_.cell_bytes,
-                          " bytes; shorten it, or remove its column");
-    }
-    if (rows_ > limits_.rows) {
-      return absl::StrCat("is past the limit of ", limits_.rows, " rows; use a sample of the rows");
-    }
+    if (cell_bytes > limits_.cell_bytes) return limits_.PastCellBytes();
+    if (rows_ > limits_.rows) return limits_.PastRows();
+    if (rows_ * std::ssize(columns_) > limits_.cells) return limits_.PastCells();
     return std::nullopt;
   }
 
@@ -132,8 +122,7 @@ class ColumnReader {
   char separator_;
   ReadLimits limits_;
   int64_t rows_ = 0;
-  std::vector<TextColumn> columns_;
-  std::vector<absl::flat_hash_map<std::string, int32_t>> codes_;
+  std::vector<ColumnBuilder> columns_;
 };
 
 }  // namespace

@@ -8,8 +8,8 @@
 
 #include "absl/status/statusor.h"
 
+#include "core/read_limits.h"
 #include "core/table.h"
-#include "core/table_reader.h"
 
 namespace tabgen {
 

@@ -4,8 +4,15 @@
 #include <array>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+
+#include "core/csv/formulas.h"
+#include "core/json/writer.h"
+#include "core/nested/record_tree.h"
+#include "core/reserved_cells.h"
 
 namespace tabgen {
 namespace {
@@ -50,13 +57,34 @@ class CsvWriter {
 }  // namespace
 
 std::string EncodeCsv(const TextRows& rows, bool starts_file) {
-  CsvWriter writer(*rows.layout);
-  if (starts_file && rows.layout->dialect().header()) {
-    for (const v1::Column& column : rows.layout->columns()) writer.AddCell(column.name());
+  CsvWriter writer(rows.layout);
+  const RecordNode root = BuildRecordTree(rows);
+  // For each column that holds JSON, its place in the records.
+  std::vector<const RecordNode*> nodes;
+  for (const v1::Column& column : rows.layout.columns()) {
+    const bool is_json = HasItems(column) || column.storage().type() == v1::STORED_TYPE_MIXED;
+    nodes.push_back(is_json ? root.Find(column.storage()) : nullptr);
+  }
+
+  if (starts_file && rows.layout.dialect().header()) {
+    for (const v1::Column& column : rows.layout.columns()) writer.AddCell(column.name());
     writer.EndRow();
   }
-  for (int64_t row = 0; row < rows.count; ++row) {
-    for (const TextRows::Cells& cells : rows.columns) writer.AddCell(cells[row]);
+  std::string scratch;
+  for (int32_t row = rows.begin; row < rows.end; ++row) {
+    for (int i = 0; i < std::ssize(nodes); ++i) {
+      std::string_view cell = rows.columns[i][row];
+      if (IsReservedCell(cell)) {
+        cell = "";
+      } else if (nodes[i] != nullptr) {
+        cell = PlainText(*nodes[i], row, scratch);
+      }
+      if (IsNewFormula(cell, rows.layout.columns(i))) {
+        writer.AddCell(absl::StrCat("'", cell));
+      } else {
+        writer.AddCell(cell);
+      }
+    }
     writer.EndRow();
   }
   return std::move(writer).Finish();

@@ -1,5 +1,6 @@
 #include "core/table_reader.h"
 
+#include <random>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "arrow/util/compression.h"
 
+#include "tests/core/round_trip.h"
 #include "tests/status_testing.h"
 
 namespace tabgen {
@@ -101,7 +103,9 @@ TEST(ReadTable, NamesTheLineOfBadInput) {
       {"price\n1,5\n2,5\n", "line 2 has 2 cells"},
       {"a,b\n1,2\n3,\"x\n", "line 3 has a quote that is not closed"},
       {"a,b\n1,\"x\n2,\"y\"\n", "line 2 has a quote that is not closed"},
-      {"a,b\n1,2\n3,caf\xE9\n", "line 3 is not UTF-8"},
+      {"a,b\n1,2\n3,caf\xE9\n",
+       "line 3 is not UTF-8 text; name the file's encoding with --encoding"},
+      {"a,b\n1,\uFDD0null\n", "line 2 holds the noncharacter"},
       {"a\0,\0b\0\n\0"s, "line 1 is not UTF-8"},
       {"a\x1B,a\x1B\n1,2\n", R"(line 1 names two columns "a\033")"},
   };
@@ -112,10 +116,67 @@ TEST(ReadTable, NamesTheLineOfBadInput) {
 
 TEST(ReadTable, RefusesBadOptions) {
   v1::ReadOptions options;
-  options.set_decimal_mark(";");
-  EXPECT_THAT(ReadTable("a\n1\n", "t", options), Refused("cannot be the decimal mark"));
   options.set_separator("ab");
   EXPECT_THAT(ReadTable("a\n1\n", "t", options), Refused("cannot be the separator"));
+  options.set_encoding("runes");
+  EXPECT_THAT(ReadTable("a\n1\n", "t", options), Refused("\"runes\" is no known encoding"));
+  options.set_date_order("ydm");
+  EXPECT_THAT(ReadTable("a\n1\n", "t", options), Refused("cannot be the order of a date"));
+  options.set_decimal_mark(";");
+  EXPECT_THAT(ReadTable("a\n1\n", "t", options), Refused("cannot be the decimal mark"));
+}
+
+TEST(ReadTable, PassesOptionsOnToEveryTable) {
+  v1::ReadOptions options;
+  options.set_date_order("dmy");
+  options.set_decimal_mark(",");
+  EXPECT_EQ(ReadTable("a\n1\n", "t.csv", options)->dialect.date_order(), "dmy");
+  ASSERT_OK_AND_ASSIGN(const Table table, ReadTable(R"({"a":[{"b":"1,5"}]})", "t.jsonl", options));
+  EXPECT_EQ(table.columns[0].items->dialect.decimal_mark(), ",");
+}
+
+TEST(ReadTable, ConvertsFromTheEncodingThatIsNamed) {
+  v1::ReadOptions options;
+  options.set_encoding("windows-1252");
+  EXPECT_EQ(Read("a\n\x80 caf\xE9\n", options), (Rows{{"a"}, {"\u20AC caf\u00E9"}}));
+  EXPECT_THAT(ReadTable("a\n\x81\n", "t", options), Refused("line 2 is not \"windows-1252\""));
+  options.set_encoding("utf-16");
+  EXPECT_EQ(Read("\xFF\xFE"
+                 "a\0\n\0\xAC\x20"s,
+                 options),
+            (Rows{{"a"}, {"\u20AC"}}));
+}
+
+TEST(ReadTable, RandomCellsComeBackFromDelimitedText) {
+  const std::vector<std::string> pieces = {"a",  "1",  ",",    ";", "\t",
+                                           "\"", "\n", "\r\n", " ", "\u00E9"};
+  for (int seed = 0; seed < 200; ++seed) {
+    std::mt19937 random(seed);
+    Table table = ReadTable("a,b,c\n1,2,3\n", "t.csv", {}).value();
+    for (int32_t row = 1; row < 8; ++row) {
+      for (TextColumn& column : table.columns) {
+        // A row of empty cells would be a blank one.
+        std::string& cell = column.values.emplace_back(column.name == "b" ? "x" : "");
+        while (random() % 4 != 0) cell += pieces[random() % pieces.size()];
+        column.codes.push_back(row);
+      }
+    }
+    for (const char* name : {"t.csv", "t.tsv.gz"}) {
+      ASSERT_OK_AND_ASSIGN(const Table read, ReadTable(WriteTable(table, name).value(), name, {}));
+      ASSERT_EQ(ColumnLines(read), ColumnLines(table)) << "seed " << seed;
+    }
+  }
+}
+
+TEST(ReadTable, LetsOnlyTheInputsOwnFormulasBeWritten) {
+  Table table = ReadTable("a\n=1+1\n-ve\n", "t.csv", {}).value();
+  TextColumn& column = table.columns[0];
+  for (const char* cell : {"=1+2", "-vf", "@SUM(A1)", "-2+cmd|x", "-5 min", "+1 (555) 0", "@ada"}) {
+    column.codes.push_back(std::ssize(column.values));
+    column.values.emplace_back(cell);
+  }
+  EXPECT_EQ(WriteTable(table, "t.csv").value(),
+            "a\n=1+1\n-ve\n'=1+2\n'-vf\n'@SUM(A1)\n'-2+cmd|x\n-5 min\n+1 (555) 0\n@ada\n");
 }
 
 TEST(ReadTable, KeepsToItsLimits) {
@@ -124,6 +185,8 @@ TEST(ReadTable, KeepsToItsLimits) {
   EXPECT_THAT(ReadTable(text, "t", {}, {.bytes = 15}), Refused("limit of 15 bytes"));
   EXPECT_THAT(ReadTable(text, "t", {}, {.rows = 1}), Refused("line 4 is past the limit of 1 rows"));
   EXPECT_THAT(ReadTable(text, "t", {}, {.columns = 1}), Refused("line 1 has 2 columns"));
+  EXPECT_THAT(ReadTable(text, "t", {}, {.cells = 3}),
+              Refused("line 4 is past the limit of 3 cells"));
   EXPECT_THAT(ReadTable(text, "t", {}, {.cell_bytes = 3}), Refused("line 4 has a cell longer"));
 }
 
@@ -134,6 +197,8 @@ TEST(ReadTable, PicksTheFormatByName) {
               Refused("not whole gzip"));
   EXPECT_THAT(ReadTable(packed, "t.csv.gz", {}, {.bytes = 4}), Refused("limit of 4 bytes"));
   EXPECT_THAT(ReadTable("a\n1\n", "t.xlsx", {}), Refused("\".xlsx\" is not supported"));
+  EXPECT_THAT(FileEncoder::ForName("rows"), Refused("end it in .parquet"));
+  EXPECT_THAT(FileEncoder::ForName("t.parquet.gz"), Refused("cannot tell a format"));
 }
 
 }  // namespace

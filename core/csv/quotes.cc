@@ -1,24 +1,17 @@
-#include "core/csv/text.h"
+#include "core/csv/quotes.h"
 
 #include <algorithm>
-#include <cstdint>
+#include <cstddef>
+#include <string_view>
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
-#include "arrow/util/utf8.h"
+#include "core/text_input.h"
 
 namespace tabgen {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr size_t kNone = std::string_view::npos;
-// Marks bytes to remove. PrepareText has made sure that the text holds none of its own.
+// Marks bytes to remove. DecodeText has made sure that the text holds none of its own.
 constexpr char kErased = '\0';
-
-// NUL is valid UTF-8, but it is what UTF-16 and binary files are full of.
-bool IsText(std::string_view bytes) {
-  return bytes.find('\0') == kNone && arrow::util::ValidateUTF8(bytes);
-}
 
 size_t FindClosingQuote(std::string_view text, size_t open) {
   size_t quote = text.find('"', open + 1);
@@ -27,28 +20,6 @@ size_t FindClosingQuote(std::string_view text, size_t open) {
 }
 
 }  // namespace
-
-absl::Status LineError(std::string_view text, size_t offset, std::string_view problem) {
-  int64_t line = 1;
-  for (size_t i = 0; i < offset; ++i) {
-    line += text[i] == '\n' || (text[i] == '\r' && !text.substr(i).starts_with("\r\n"));
-  }
-  return absl::InvalidArgumentError(absl::StrCat("line ", line, " ", problem));
-}
-
-absl::Status PrepareText(std::string& text) {
-  arrow::util::InitializeUTF8();
-  if (!IsText(text)) {
-    for (const std::string_view line : absl::StrSplit(text, absl::ByAnyChar("\r\n"))) {
-      if (IsText(line)) continue;
-      return LineError(text, line.data() - text.data(),
-                       "is not UTF-8 text; save the file as UTF-8, or convert it with iconv");
-    }
-  }
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  if (!text.ends_with('\n')) text.push_back('\n');
-  return absl::OkStatus();
-}
 
 absl::Status TidyQuotes(char separator, std::string& text) {
   const auto is_edge = [&](char c) { return c == separator || c == '\n' || c == '\r'; };
