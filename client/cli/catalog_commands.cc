@@ -8,7 +8,10 @@
 
 #include "client/cli/commands.h"
 #include "client/cli/display.h"
+#include "client/cli/layout_display.h"
+#include "client/cli/paths.h"
 #include "client/cli/session.h"
+#include "client/cli/spec/job_spec.h"
 #include "core/status_macros.h"
 
 namespace tabgen {
@@ -33,11 +36,15 @@ std::string Stages(const v1::JobSpec& spec) {
   if (spec.has_profile()) stages.emplace_back("profile");
   if (spec.has_train()) stages.emplace_back("train");
   if (spec.has_sample()) stages.emplace_back("sample");
+  if (spec.has_impute()) stages.emplace_back("impute");
+  if (spec.has_evaluate()) stages.emplace_back("evaluate");
   return absl::StrJoin(stages, "+");
 }
 
-std::string ModelOf(const v1::Job& job) {
-  return job.spec().has_train() ? job.spec().train().model() : job.spec().sample().model();
+std::string DatasetOf(const v1::JobSpec& spec) {
+  if (spec.has_train()) return spec.train().dataset();
+  if (spec.has_impute()) return spec.impute().dataset();
+  return spec.has_evaluate() ? spec.evaluate().real() : spec.profile().dataset();
 }
 
 std::string DescribeTraining(const v1::TrainingReport& training) {
@@ -45,9 +52,9 @@ std::string DescribeTraining(const v1::TrainingReport& training) {
   if (training.stop_reason() == v1::STOP_REASON_CONVERGED)
     end = "the validation loss stopped falling";
   if (training.stop_reason() == v1::STOP_REASON_TIME) end = "the time was up";
-  return std::format("{} steps in {} on {}, {:.0f} rows/s, until {}", training.steps(),
-                     FormatSeconds(training.duration().seconds()), training.compute(),
-                     training.rows_per_second(), end);
+  return std::format("{} steps at rate {:g} in {} on {}, {:.0f} rows/s, until {}", training.steps(),
+                     training.learning_rate(), FormatSeconds(training.duration().seconds()),
+                     training.compute(), training.rows_per_second(), end);
 }
 
 std::string FormatLoss(const v1::Model& model) {
@@ -61,7 +68,8 @@ absl::Status ListJobs(Session& session) {
   DisplayRows rows = {{"NAME", "STATE", "STAGES", "CREATED", "ROWS", "MODEL"}};
   for (const v1::Job& job : jobs) {
     rows.push_back({job.name(), Word(job.state()), Stages(job.spec()),
-                    FormatTime(job.create_time()), absl::StrCat(job.row_count()), ModelOf(job)});
+                    FormatTime(job.create_time()), absl::StrCat(job.row_count()),
+                    ModelOf(job.spec())});
   }
   std::cout << FormatTable(rows);
   return absl::OkStatus();
@@ -74,21 +82,26 @@ absl::Status ShowJob(Session& session) {
     ASSIGN_OR_RETURN(report, session.client().GetReport(job.report()));
   }
   const v1::JobSpec& spec = job.spec();
+  const auto& cards = report.evaluation().scorecards();
   PrintFacts({
       {"name", job.name()},
       {"state", Word(job.state())},
       {"error", job.failure().message()},
       {"progress", job.has_end_time() ? "" : FormatActivity(ActivityOf(job))},
       {"stages", Stages(spec)},
-      {"dataset", spec.has_train() ? spec.train().dataset() : spec.profile().dataset()},
-      {"model", ModelOf(job)},
+      {"dataset", DatasetOf(spec)},
+      {"model", ModelOf(job.spec())},
       {"training", report.has_training() ? DescribeTraining(report.training()) : ""},
       {"rows",
        spec.sample().has_rows() ? absl::StrCat(job.row_count(), " of ", spec.sample().rows()) : ""},
       {"seed", spec.sample().has_seed() ? absl::StrCat(spec.sample().seed()) : ""},
+      {"verdict", cards.empty() ? "" : cards[0].verdict().headline()},
+      {"priority", absl::StrCat(job.scheduling().priority())},
+      {"device", job.scheduling().device()},
       {"failed attempts", absl::StrCat(job.failed_attempts())},
       {"created", FormatTime(job.create_time())},
       {"ended", job.has_end_time() ? FormatTime(job.end_time()) : ""},
+      {"expires", job.has_expire_time() ? FormatTime(job.expire_time()) : ""},
   });
   const v1::Validation& losses =
       report.has_training() ? report.training().best() : job.progress().validation();
@@ -130,6 +143,8 @@ absl::Status ShowDataset(Session& session) {
       {"header", dataset.read_options().no_header() ? "no" : "yes"},
       {"separator", dataset.read_options().separator()},
       {"decimal mark", dataset.read_options().decimal_mark()},
+      {"date order", dataset.read_options().date_order()},
+      {"encoding", dataset.read_options().encoding()},
       {"created", FormatTime(dataset.create_time())},
   });
   return absl::OkStatus();
@@ -169,5 +184,22 @@ absl::Status ShowModel(Session& session) {
 }
 
 absl::Status DeleteModels(Session& session) { return DeleteEach(session, &Client::DeleteModel); }
+
+absl::Status ExportModel(Session& session) {
+  const Flags& flags = session.flags();
+  RETURN_IF_ERROR(session.client().ExportModel(flags.names.front(), flags.file));
+  session.status().Note(absl::StrCat("Saved ", flags.names.front(), " in ", flags.file,
+                                     ". It is as sensitive as the table that it was trained on."));
+  return absl::OkStatus();
+}
+
+absl::Status ImportModel(Session& session) {
+  const Flags& flags = session.flags();
+  const std::string name = flags.model.empty() ? FolderName(flags.file) : flags.model;
+  ASSIGN_OR_RETURN(const v1::Model model,
+                   session.client().ImportModel(flags.file, ResourceName("models", name)));
+  session.status().Note(absl::StrCat("Imported ", model.name(), "."));
+  return absl::OkStatus();
+}
 
 }  // namespace tabgen

@@ -12,6 +12,8 @@ using Command = absl::Status (*)(Session&);
 // run_commands.cc
 absl::Status Submit(Session& session);
 absl::Status Sample(Session& session);
+absl::Status Impute(Session& session);
+absl::Status Evaluate(Session& session);
 absl::Status WatchJob(Session& session);
 absl::Status FetchJob(Session& session);
 
@@ -29,5 +31,7 @@ absl::Status DeleteDatasets(Session& session);
 absl::Status ListModels(Session& session);
 absl::Status ShowModel(Session& session);
 absl::Status DeleteModels(Session& session);
+absl::Status ExportModel(Session& session);
+absl::Status ImportModel(Session& session);
 
 }  // namespace tabgen

@@ -4,18 +4,15 @@
 #include <format>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/time/time.h"
 
 #include "client/cli/printable.h"
 
 namespace tabgen {
 namespace {
-
-// `running` for JOB_STATE_RUNNING.
-std::string LastWord(std::string_view enum_name) {
-  return absl::AsciiStrToLower(enum_name.substr(enum_name.rfind('_') + 1));
-}
 
 size_t CountCharacters(std::string_view text) {
   return std::ranges::count_if(text,
@@ -24,10 +21,24 @@ size_t CountCharacters(std::string_view text) {
 
 }  // namespace
 
-std::string Word(v1::ColumnType type) { return LastWord(v1::ColumnType_Name(type)); }
-std::string Word(v1::JobState state) { return LastWord(v1::JobState_Name(state)); }
 std::string Word(v1::Phase phase) {
-  return phase == v1::PHASE_UNSPECIFIED ? "starting" : LastWord(v1::Phase_Name(phase));
+  return phase == v1::PHASE_UNSPECIFIED ? "starting" : Word<v1::Phase>(phase);
+}
+
+std::string Count(int64_t count, std::string_view noun) {
+  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::string FormatShare(double share) {
+  return share > 0 && share < 0.001 ? "<0.1%" : std::format("{:.1f}%", 100 * share);
+}
+
+std::string ShellWord(std::string_view word) {
+  const auto is_plain = [](char c) {
+    return absl::ascii_isalnum(c) || absl::StrContains("_-+./:,=@", c);
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+  return absl::StrCat("'", absl::StrReplaceAll(word, {{"'", R"('\'')"}}), "'");
 }
 
 std::string FormatBytes(int64_t bytes) {
@@ -70,15 +81,6 @@ std::string FormatTable(const DisplayRows& rows) {
     absl::StrAppend(&table, absl::StripTrailingAsciiWhitespace(line), "\n");
   }
   return table;
-}
-
-std::string FormatColumns(const v1::TableLayout& layout) {
-  DisplayRows rows = {{"COLUMN", "TYPE", "DISTINCT", "MISSING"}};
-  for (const v1::Column& column : layout.columns()) {
-    rows.push_back({column.name(), Word(column.type()), absl::StrCat(column.distinct_count()),
-                    absl::StrCat(column.missing_count())});
-  }
-  return FormatTable(rows);
 }
 
 std::string FormatLosses(const v1::Validation& validation) {

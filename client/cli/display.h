@@ -8,15 +8,25 @@
 
 #include "google/protobuf/timestamp.pb.h"
 
-#include "tabgen/v1/job_service.pb.h"
+#include "client/cli/spec/field_text.h"
 #include "tabgen/v1/progress.pb.h"
-#include "tabgen/v1/table.pb.h"
 
 namespace tabgen {
 
-std::string Word(v1::ColumnType type);
-std::string Word(v1::JobState state);
+// `running` for JOB_STATE_RUNNING.
+template <typename Enum>
+std::string Word(Enum value) {
+  const auto* known = google::protobuf::GetEnumDescriptor<Enum>()->FindValueByNumber(value);
+  return known == nullptr ? "unknown" : EnumWord(*known);
+}
 std::string Word(v1::Phase phase);
+
+// Such as `1 row` or `2 rows`.
+std::string Count(int64_t count, std::string_view noun);
+// As a percentage, which is zero only if `share` is.
+std::string FormatShare(double share);
+// Quoted for a shell, if it has to be.
+std::string ShellWord(std::string_view word);
 
 // Such as `3.2 MiB`.
 std::string FormatBytes(int64_t bytes);
@@ -29,9 +39,6 @@ using DisplayRows = std::vector<std::vector<std::string>>;
 
 // Lines of printable cells, in aligned columns.
 std::string FormatTable(const DisplayRows& rows);
-
-// A table of the columns' names, types and counts.
-std::string FormatColumns(const v1::TableLayout& layout);
 
 // A table of each column's training and validation loss.
 std::string FormatLosses(const v1::Validation& validation);

@@ -12,6 +12,7 @@
 
 #include "client/cli/command_line.h"
 #include "client/cli/printable.h"
+#include "client/cli/report/requirement.h"
 #include "client/cli/session.h"
 
 namespace tabgen {
@@ -19,6 +20,7 @@ namespace {
 
 constexpr int kFailed = 1;
 constexpr int kMisused = 2;
+constexpr int kRequirementMissed = 3;
 
 // What a shell reports for a program that a signal has ended.
 std::atomic<int> interrupted_status = 0;
@@ -44,6 +46,15 @@ std::stop_token CatchInterrupts() {
   return source.get_token();
 }
 
+// While SIGPIPE is held, writing to a closed pipe fails, so the command can tidy up. Letting it go
+// then ends the process quietly, as a reader such as `head` expects.
+void HoldBrokenPipe(bool hold) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGPIPE);
+  pthread_sigmask(hold ? SIG_BLOCK : SIG_UNBLOCK, &signals, nullptr);
+}
+
 int Report(const absl::Status& error, int exit_status) {
   std::cerr << "tabgen-client: error: " + Printable(error.message()) + "\n";
   return exit_status;
@@ -56,12 +67,17 @@ int Run(int argc, char** argv) {
 
   // gRPC's log would say a second time what the error says.
   absl::SetMinLogLevel(absl::LogSeverityAtLeast::kFatal);
-  Session session(invocation->flags, CatchInterrupts());
+  const absl::StatusOr<ChannelOptions> channel = ChannelFrom(invocation->flags);
+  if (!channel.ok()) return Report(channel.status(), kFailed);
+  Session session(invocation->flags, *channel, CatchInterrupts());
+  HoldBrokenPipe(true);
   absl::Status status = invocation->command(session);
   session.status().Clear();
   if (!std::cout.flush()) status.Update(absl::DataLossError("cannot write standard output"));
+  HoldBrokenPipe(false);
   if (status.ok()) return EXIT_SUCCESS;
-  return session.interrupted() ? interrupted_status.load() : Report(status, kFailed);
+  if (session.interrupted()) return interrupted_status;
+  return Report(status, IsMissedRequirement(status) ? kRequirementMissed : kFailed);
 }
 
 }  // namespace

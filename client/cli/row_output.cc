@@ -1,143 +1,109 @@
 #include "client/cli/row_output.h"
 
-#include <unistd.h>
+#include <utility>
 
-#include <array>
-#include <cerrno>
-#include <system_error>
-
-#include "absl/random/random.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
+#include "absl/time/clock.h"
 
+#include "client/cli/display.h"
+#include "client/cli/paths.h"
 #include "client/cli/printable.h"
+#include "client/cli/spec/job_spec.h"
 #include "core/status_macros.h"
 
 namespace tabgen {
 namespace {
 
-namespace fs = std::filesystem;
-
-struct FileFormat {
-  std::string_view extension;
-  v1::RowFormat rows;
-  // As in StreamRowsRequest.
-  std::string_view separators;
-  std::optional<ArrowJoiner::Format> arrow;
-};
-
-constexpr std::array<FileFormat, 6> kFormats = {{
-    {.extension = ".csv", .rows = v1::ROW_FORMAT_CSV, .separators = ",;|"},
-    {.extension = ".tsv", .rows = v1::ROW_FORMAT_CSV, .separators = "\t"},
-    {.extension = ".txt", .rows = v1::ROW_FORMAT_CSV},
-    {.extension = ".jsonl", .rows = v1::ROW_FORMAT_JSON_LINES},
-    {.extension = ".arrow", .rows = v1::ROW_FORMAT_ARROW_IPC, .arrow = ArrowJoiner::Format::kFile},
-    {.extension = ".arrows",
-     .rows = v1::ROW_FORMAT_ARROW_IPC,
-     .arrow = ArrowJoiner::Format::kStream},
-}};
-
-// Whether `path` is something to write into, rather than to replace. An open descriptor is, even
-// if a regular file stands behind it.
-bool IsStream(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_other(path, ignored) || path == "/dev/stderr" || path.parent_path() == "/dev/fd";
-}
-
-absl::Status WriteError(int error, const std::string& name) {
-  return absl::ErrnoToStatus(error, "cannot write " + name);
+// The progress of rows that have been arriving since `start`. `total` is 0 if it is not known.
+v1::Progress RowProgress(int64_t done, int64_t total, absl::Time start) {
+  const absl::Duration elapsed = absl::Now() - start;
+  v1::Progress progress;
+  progress.set_done(done);
+  progress.set_total(total);
+  progress.set_rows_per_second(static_cast<double>(done) / absl::ToDoubleSeconds(elapsed));
+  if (total > 0) {
+    progress.mutable_time_left()->set_seconds(
+        absl::ToInt64Seconds(elapsed * (total - done) / done));
+  }
+  return progress;
 }
 
 }  // namespace
 
-absl::StatusOr<RowOutput> RowOutput::Open(const fs::path& path) {
-  RowOutput output;
-  const bool is_stdout = path.empty() || path == "-" || path == "/dev/stdout";
-  const bool is_stream = is_stdout || IsStream(path);
-  output.name_ = is_stdout ? "standard output" : path.string();
-  std::error_code error;
-  if (!is_stream && fs::is_directory(path, error)) return WriteError(EISDIR, output.name_);
-  RETURN_IF_ERROR(output.ChooseFormat(path, is_stream));
-
-  if (is_stream) {
-    std::FILE* stream = is_stdout ? stdout : std::fopen(path.c_str(), "ae");
-    if (stream == nullptr) return WriteError(errno, output.name_);
-    output.stream_.reset(stream, is_stdout ? std::fflush : std::fclose);
-    output.is_terminal_ = isatty(fileno(stream));
-    return output;
+absl::StatusOr<RowOutput> RowOutput::Open(Session& session) {
+  const Flags& flags = session.flags();
+  RowOutput output(session);
+  if (!IsInBucket(flags.out)) {
+    ASSIGN_OR_RETURN(OutputFile file, OutputFile::Open(flags.out));
+    output.file_.emplace(std::move(file));
   }
-  // A link keeps pointing at its file.
-  output.destination_ = fs::is_symlink(path, error) ? fs::weakly_canonical(path, error) : path;
-  if (access(output.destination_.c_str(), W_OK) != 0 && errno != ENOENT) {
-    return WriteError(errno, output.name_);
+  if (!flags.format.empty() && !(output.file_ && output.file_->is_stream())) {
+    return absl::InvalidArgumentError("a file's extension picks its format; drop --format");
   }
-  // Only a trial: training may take hours, and a client that is killed meanwhile leaves nothing.
-  RETURN_IF_ERROR(output.StartFile());
-  output.file_.reset();
+  RETURN_IF_ERROR(output.file_ ? output.ChooseFormatByName()
+                               : session.client().CheckDestination(flags.out));
   return output;
 }
 
-absl::Status RowOutput::ChooseFormat(const fs::path& path, bool is_stream) {
-  const std::string extension = absl::AsciiStrToLower(path.extension().string());
-  request_.set_format(v1::ROW_FORMAT_CSV);
-  for (const FileFormat& format : kFormats) {
-    if (format.extension != extension) continue;
-    request_.set_format(format.rows);
-    request_.set_separators(format.separators);
-    if (format.arrow) joiner_.emplace(*format.arrow);
-    return absl::OkStatus();
-  }
-  if (is_stream) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat("cannot tell a format from the name ", name_, "; end it in one of ",
-                   absl::StrJoin(kFormats, ", ", [](std::string* out, const FileFormat& format) {
-                     out->append(format.extension);
-                   })));
+absl::Status RowOutput::ChooseFormatByName() {
+  const Flags& flags = session_->flags();
+  const bool has_format = !flags.format.empty();
+  absl::StatusOr<FileEncoder> encoder = FileEncoder::ForName(
+      has_format ? absl::StrCat("rows.", absl::StripPrefix(flags.format, ".")) : flags.out);
+  if (encoder.ok()) encoder_.emplace(*std::move(encoder));
+  return file_->is_stream() && !has_format ? absl::OkStatus() : encoder.status();
 }
 
-v1::StreamRowsRequest RowOutput::RequestFor(const std::string& job) const {
-  v1::StreamRowsRequest request = request_;
-  request.set_name(job);
-  return request;
-}
-
-absl::Status RowOutput::Write(std::string_view data) {
-  if (!joiner_) return Append(data);
-  ASSIGN_OR_RETURN(const std::string bytes, joiner_->Add(data));
-  return Append(bytes);
-}
-
-absl::Status RowOutput::Commit() {
-  ASSIGN_OR_RETURN(const std::string ending, joiner_ ? joiner_->Finish() : std::string());
-  RETURN_IF_ERROR(Append(ending));
-  return file_ ? file_->Commit() : absl::OkStatus();
-}
-
-absl::Status RowOutput::StartFile() {
-  const std::string temporary = absl::StrCat(".tabgen-", absl::Hex(absl::BitGen()()), ".part");
-  ASSIGN_OR_RETURN(AtomicFile file,
-                   AtomicFile::Create(destination_, destination_.parent_path() / temporary));
-  file_.emplace(std::move(file));
+absl::Status RowOutput::ChooseFormatOfInput(const v1::Job& job) {
+  // A job's rows outlive its model.
+  const absl::StatusOr<v1::Model> model = session_->client().GetModel(ModelOf(job.spec()));
+  if (!absl::IsNotFound(model.status())) RETURN_IF_ERROR(model.status());
+  const v1::FileFormat format = model.value_or(v1::Model()).summary().layout().storage().format();
+  const char* name = "rows.txt";
+  if (format == v1::FILE_FORMAT_JSON_LINES) name = "rows.jsonl";
+  if (format == v1::FILE_FORMAT_JSON) name = "rows.json";
+  ASSIGN_OR_RETURN(encoder_, FileEncoder::ForName(name));
   return absl::OkStatus();
 }
 
-absl::Status RowOutput::Append(std::string_view bytes) {
-  if (stream_ == nullptr) {
-    if (!file_) RETURN_IF_ERROR(StartFile());
-    return file_->Append(bytes);
-  }
-  std::string shown;
-  if (is_terminal_) {
-    shown = Printable(absl::StrReplaceAll(bytes, {{"\r\n", "\n"}}), "\n\t");
-    bytes = shown;
-  }
-  if (std::fwrite(bytes.data(), 1, bytes.size(), stream_.get()) != bytes.size() ||
-      std::fflush(stream_.get()) != 0) {
-    return WriteError(errno, name_);
-  }
-  return absl::OkStatus();
+absl::StatusOr<int64_t> RowOutput::Receive(const v1::Job& job) {
+  const v1::Phase phase = job.spec().has_impute() ? v1::PHASE_IMPUTING : v1::PHASE_SAMPLING;
+  const int64_t total = job.spec().sample().rows();
+  const absl::Time start = absl::Now();
+  int64_t written = 0;
+  const auto on_written = [&](int64_t rows) {
+    written = rows;
+    if (rows == 0 || rows == total) return;
+    session_->status().Show({.label = Word(phase), .progress = RowProgress(rows, total, start)});
+  };
+  session_->status().Show({.label = "waiting for rows"});
+  RETURN_IF_ERROR(file_ ? Stream(job, on_written)
+                        : session_->client().ExportRows(job.name(), name(), on_written));
+  return written;
+}
+
+absl::Status RowOutput::Stream(const v1::Job& job, absl::FunctionRef<void(int64_t)> on_written) {
+  if (!encoder_) RETURN_IF_ERROR(ChooseFormatOfInput(job));
+  v1::StreamRowsRequest request;
+  request.set_name(job.name());
+  request.set_format(encoder_->row_format());
+  request.set_separators(encoder_->separators());
+  const auto shown = [&](std::string bytes) {
+    if (!file_->is_terminal()) return bytes;
+    session_->status().Clear();
+    return Printable(absl::StrReplaceAll(bytes, {{"\r\n", "\n"}}), "\n\t");
+  };
+  RETURN_IF_ERROR(session_->client().StreamRows(
+      request, [&](const v1::StreamRowsResponse& rows) -> absl::Status {
+        ASSIGN_OR_RETURN(std::string bytes, encoder_->Add(rows.data()));
+        RETURN_IF_ERROR(file_->Append(shown(std::move(bytes))));
+        on_written(rows.row_offset() + rows.row_count());
+        return absl::OkStatus();
+      }));
+  ASSIGN_OR_RETURN(std::string ending, encoder_->Finish());
+  return file_->Commit(shown(std::move(ending)));
 }
 
 }  // namespace tabgen

@@ -1,56 +1,41 @@
-// Where sampled rows go.
+// Where a job's rows go.
 #pragma once
 
-#include <cstdio>
-#include <filesystem>
-#include <memory>
+#include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 
-#include "client/library/arrow_joiner.h"
-#include "core/atomic_file.h"
-#include "tabgen/v1/job_service.pb.h"
+#include "client/cli/session.h"
+#include "client/library/output_file.h"
+#include "core/file_encoder.h"
 
 namespace tabgen {
 
-// A file appears only on Commit. Standard output, pipes and devices get the rows as they come.
+// What `--out` names: a file, a stream, or a file in a bucket.
 class RowOutput {
  public:
-  // Refuses an unknown extension or a path that cannot be written, and leaves nothing on disk. An
-  // empty path or `-` is standard output.
-  static absl::StatusOr<RowOutput> Open(const std::filesystem::path& path);
+  // Refuses an unknown extension, or a place that cannot be written, before any work is done.
+  static absl::StatusOr<RowOutput> Open(Session& session);
 
-  // Asks for a job's rows in this output's format.
-  v1::StreamRowsRequest RequestFor(const std::string& job) const;
+  // Writes all of a job's rows as they are made, and returns their number.
+  absl::StatusOr<int64_t> Receive(const v1::Job& job);
 
-  // Takes the `data` of the stream's next message.
-  absl::Status Write(std::string_view data);
-  absl::Status Commit();
-
-  // The path as it was given, or `standard output`.
-  const std::string& name() const { return name_; }
-  bool is_terminal() const { return is_terminal_; }
+  const std::string& name() const { return file_ ? file_->name() : session_->flags().out; }
 
  private:
-  RowOutput() = default;
+  explicit RowOutput(Session& session) : session_(&session) {}
 
-  absl::Status ChooseFormat(const std::filesystem::path& path, bool is_stream);
-  absl::Status StartFile();
-  absl::Status Append(std::string_view bytes);
+  absl::Status ChooseFormatByName();
+  absl::Status ChooseFormatOfInput(const v1::Job& job);
+  absl::Status Stream(const v1::Job& job, absl::FunctionRef<void(int64_t rows)> on_written);
 
-  std::string name_;
-  v1::StreamRowsRequest request_;
-  std::optional<ArrowJoiner> joiner_;
-
-  // Either a stream, or a destination and the file that will be moved there.
-  std::shared_ptr<std::FILE> stream_;
-  bool is_terminal_ = false;
-  std::filesystem::path destination_;
-  std::optional<AtomicFile> file_;
+  Session* session_;
+  // Unset for a bucket.
+  std::optional<OutputFile> file_;
+  // Unset while a stream's format is open.
+  std::optional<FileEncoder> encoder_;
 };
 
 }  // namespace tabgen

@@ -1,51 +1,66 @@
 #include "client/cli/session.h"
 
+#include <cstdlib>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 
-#include "client/cli/job_spec.h"
+#include "client/cli/display.h"
+#include "client/cli/printable.h"
+#include "core/channel.h"
 #include "core/status_macros.h"
 
 namespace tabgen {
 
-Session::Session(Flags flags, const std::stop_token& interrupt)
+absl::StatusOr<ChannelOptions> ChannelFrom(const Flags& flags) {
+  ChannelOptions channel = flags.channel;
+  channel.token = absl::StripAsciiWhitespace(absl::NullSafeStringView(std::getenv("TABGEN_TOKEN")));
+  if (!flags.token_file.empty()) {
+    ASSIGN_OR_RETURN(channel.token, ReadTokenFile(flags.token_file));
+  }
+  return channel;
+}
+
+Session::Session(Flags flags, ChannelOptions channel, const std::stop_token& interrupt)
     : flags_(std::move(flags)),
+      channel_(std::move(channel)),
       interrupt_(interrupt),
-      client_({.server = flags_.server,
+      client_({.channel = channel_,
                .on_outage = [this] { status_.Note("The server has gone away. Waiting for it."); },
+               .on_busy = [this] { status_.Note("The server is busy. Waiting for room."); },
                .stop = interrupt}) {}
 
 std::string Session::Suggest(const std::string& arguments) const {
-  if (flags_.server == ClientOptions().server) return "tabgen-client " + arguments;
-  return absl::StrCat("tabgen-client --server ", flags_.server, " ", arguments);
+  std::string command = "tabgen-client ";
+  const auto add = [&](const char* flag, const std::string& value) {
+    if (!value.empty()) absl::StrAppend(&command, flag, " ", ShellWord(value), " ");
+  };
+  if (channel_.address != kDefaultServer) add("--server", channel_.address);
+  if (channel_.tls) command += "--tls ";
+  if (channel_.insecure) command += "--insecure ";
+  add("--tls-ca", channel_.tls_files.authority);
+  add("--tls-cert", channel_.tls_files.certificate);
+  add("--tls-key", channel_.tls_files.key);
+  add("--token-file", flags_.token_file);
+  return command + arguments;
 }
 
-absl::StatusOr<v1::Job> Session::CreateJobOn(InputFile& input, v1::JobSpec spec) {
-  Activity upload{.label = "uploading"};
-  upload.progress.set_total(input.size());
-  ASSIGN_OR_RETURN(const v1::Dataset dataset,
-                   client_.UploadDataset(input, ReadOptionsFrom(flags_), [&](int64_t bytes) {
-                     upload.progress.set_done(bytes);
-                     if (bytes > 0 && bytes < input.size()) status_.Show(upload);
-                   }));
-  if (spec.has_train()) {
-    spec.mutable_train()->set_dataset(dataset.name());
-  } else {
-    spec.mutable_profile()->set_dataset(dataset.name());
-  }
-  absl::StatusOr<v1::Job> job = client_.CreateJob(spec);
-  if (!job.ok()) Discard(dataset.name(), "");
-  return job;
+absl::StatusOr<v1::Job> Session::CreateJob(const v1::JobSpec& spec) {
+  v1::Scheduling scheduling;
+  scheduling.set_priority(flags_.priority.value_or(0));
+  scheduling.set_device(Printable(flags_.device));
+  scheduling.set_memory_bytes(flags_.memory_bytes);
+  return client_.CreateJob(spec, scheduling);
 }
 
-void Session::Discard(const std::string& dataset, const std::string& job) const {
-  constexpr std::chrono::seconds kPatience(1);
-  Client client(
-      {.server = flags_.server, .first_patience = kPatience, .outage_patience = kPatience});
-  // The command's own result matters more than a leftover, which the user can list and delete.
-  if (!job.empty()) client.DeleteJob(job).IgnoreError();
-  client.DeleteDataset(dataset).IgnoreError();
+absl::StatusOr<v1::Report> Session::AwaitReport(const std::string& job) {
+  ASSIGN_OR_RETURN(const v1::Job ended, client_.WatchJob(job, [this](const auto& change) {
+    if (!change.job().has_end_time()) status_.Show(ActivityOf(change.job()));
+    return true;
+  }));
+  status_.Clear();
+  return client_.GetReport(ended.report());
 }
 
 }  // namespace tabgen

@@ -57,6 +57,7 @@ std::string FormatActivity(const Activity& activity, int width) {
   if (progress.has_time_left()) {
     facts.push_back(FormatSeconds(progress.time_left().seconds()) + " left");
   }
+  if (!progress.detail().empty()) facts.push_back(Printable(progress.detail()));
   const std::string tail = facts.empty() ? "" : " " + absl::StrJoin(facts, ", ");
 
   std::string line = activity.label;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/crc/crc32c.h"
+#include "absl/strings/str_cat.h"
 
 #include "core/status_macros.h"
 
@@ -52,6 +53,25 @@ absl::StatusOr<std::string> InputFile::ReadPiece(int64_t offset) {
   if (stream_->bad()) return ReadError(EIO, path_);
   piece.resize(stream_->gcount());
   return piece;
+}
+
+absl::StatusOr<std::string> ReadWholeFile(const std::filesystem::path& path) {
+  constexpr int kMostMebibytes = 64;
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
+    return ReadError(EISDIR, path);
+  }
+  std::ifstream file(path, std::ios::binary);
+  if (!file) return ReadError(errno, path);
+  std::string contents;
+  for (std::string piece(kPieceBytes, '\0'); file;) {
+    contents.append(piece, 0, file.read(piece.data(), kPieceBytes).gcount());
+    if (contents.size() > kMostMebibytes * kPieceBytes) {
+      return absl::InvalidArgumentError(absl::StrCat(path.string(), " has over ", kMostMebibytes,
+                                                     " MiB; check that it is the right file"));
+    }
+  }
+  if (file.bad()) return ReadError(EIO, path);
+  return contents;
 }
 
 }  // namespace tabgen

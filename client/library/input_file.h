@@ -33,4 +33,7 @@ class InputFile {
   uint32_t crc32c_ = 0;
 };
 
+// For small files, such as specs.
+absl::StatusOr<std::string> ReadWholeFile(const std::filesystem::path& path);
+
 }  // namespace tabgen

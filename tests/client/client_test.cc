@@ -1,12 +1,16 @@
 #include "client/library/client.h"
 
+#include <filesystem>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "absl/crc/crc32c.h"
 #include "grpcpp/server_builder.h"
 
 #include "tabgen/v1/dataset_service.grpc.pb.h"
 #include "tabgen/v1/job_service.grpc.pb.h"
+#include "tabgen/v1/model_service.grpc.pb.h"
 #include "tests/status_testing.h"
 #include "tests/temp_folder.h"
 
@@ -67,6 +71,16 @@ class FlakyJobs final : public v1::JobService::Service {
     return grpc::Status::OK;
   }
 
+  // The queue is full at first, and a job of priority 1 is over a quota.
+  grpc::Status CreateJob(grpc::ServerContext* context, const v1::CreateJobRequest* request,
+                         v1::CreateJobResponse* /*response*/) override {
+    request_ids.push_back(request->request_id());
+    if (request->scheduling().priority() == 1) return {grpc::RESOURCE_EXHAUSTED, "over quota"};
+    if (request_ids.size() > 2) return grpc::Status::OK;
+    context->AddTrailingMetadata("grpc-retry-pushback-ms", "1");
+    return {grpc::RESOURCE_EXHAUSTED, "the queue is full"};
+  }
+
   grpc::Status ListJobs(grpc::ServerContext* /*context*/, const v1::ListJobsRequest* request,
                         v1::ListJobsResponse* response) override {
     response->add_jobs();
@@ -74,6 +88,8 @@ class FlakyJobs final : public v1::JobService::Service {
       response->set_next_page_token(request->page_token() + "x");
     return grpc::Status::OK;
   }
+
+  std::vector<std::string> request_ids;
 
  private:
   v1::Job Job() const {
@@ -87,18 +103,49 @@ class FlakyJobs final : public v1::JobService::Service {
   int messages_ = 0;
 };
 
+// Breaks the first export after its manifest.
+class FlakyModels final : public v1::ModelService::Service {
+ public:
+  grpc::Status ExportModel(grpc::ServerContext* /*context*/,
+                           const v1::ExportModelRequest* /*request*/,
+                           grpc::ServerWriter<v1::ExportModelResponse>* writer) override {
+    v1::ExportModelResponse piece;
+    Describe("{}", *piece.mutable_package()->mutable_manifest());
+    Describe("weights", *piece.mutable_package()->mutable_weights());
+    piece.set_data("{}");
+    writer->Write(piece);
+    if (!std::exchange(has_broken_, true)) return Outage();
+    piece.clear_package();
+    piece.set_data(weights);
+    writer->Write(piece);
+    return grpc::Status::OK;
+  }
+
+  std::string weights = "weights";
+
+ private:
+  static void Describe(std::string_view file, v1::FileDigest& digest) {
+    digest.set_size_bytes(std::ssize(file));
+    digest.set_crc32c(static_cast<uint32_t>(absl::ComputeCrc32c(file)));
+  }
+
+  bool has_broken_ = false;
+};
+
 class ClientTest : public testing::Test {
  protected:
   FlakyDatasets datasets;
   FlakyJobs jobs;
+  FlakyModels models;
   int port = 0;
   const std::unique_ptr<grpc::Server> server =
       grpc::ServerBuilder()
           .AddListeningPort("127.0.0.1:0", grpc::InsecureServerCredentials(), &port)
           .RegisterService(&datasets)
           .RegisterService(&jobs)
+          .RegisterService(&models)
           .BuildAndStart();
-  Client client{{.server = "127.0.0.1:" + std::to_string(port)}};
+  Client client{{.channel = {.address = "127.0.0.1:" + std::to_string(port)}}};
 };
 
 TEST_F(ClientTest, ResumesAnUpload) {
@@ -129,6 +176,34 @@ TEST_F(ClientTest, DeliversEachValidationOnce) {
   });
   EXPECT_EQ(job.status(), absl::CancelledError("by its owner"));
   EXPECT_THAT(steps, testing::ElementsAre(0, 1, 2));
+}
+
+TEST_F(ClientTest, WaitsForAFullQueueButNotForAQuota) {
+  EXPECT_OK(client.CreateJob({}));
+  const std::string id = jobs.request_ids.front();
+  EXPECT_THAT(jobs.request_ids, testing::ElementsAre(id, id, id));
+  v1::Scheduling scheduling;
+  scheduling.set_priority(1);
+  EXPECT_EQ(client.CreateJob({}, scheduling).status(), absl::ResourceExhaustedError("over quota"));
+  EXPECT_EQ(jobs.request_ids.size(), 4);
+}
+
+TEST_F(ClientTest, ExportsAModelWholeOrNotAtAll) {
+  namespace fs = std::filesystem;
+  using enum absl::StatusCode;
+  const TempFolder folder;
+  const fs::path saved = folder.path() / "saved";
+  ASSERT_OK(client.ExportModel("models/a", saved / ""));
+  EXPECT_EQ(FileContents(saved / "manifest.json"), "{}");
+  EXPECT_EQ(FileContents(saved / "model.safetensors"), "weights");
+  EXPECT_EQ(fs::status(saved).permissions(), fs::perms::owner_all);
+  EXPECT_THAT(client.ExportModel("models/a", saved), FailsWith(kAlreadyExists, "new folder"));
+
+  models.weights = "weighty";
+  EXPECT_THAT(client.ExportModel("models/a", folder.path() / "b"), FailsWith(kDataLoss, "damaged"));
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
+  folder.Write("saved/model.safetensors", "weighty");
+  EXPECT_THAT(client.ImportModel(saved, "models/b"), FailsWith(kDataLoss, "model.safetensors"));
 }
 
 TEST_F(ClientTest, JoinsPages) { EXPECT_EQ(client.ListJobs().value().size(), 3); }

@@ -81,7 +81,7 @@ TEST_F(CommandsTest, ProfileFindsTheDependenciesAndStoresNothing) {
   const Outcome outcome = RunClient({"profile", table, "--json", "--type", "rating=category"});
   ASSERT_THAT(outcome, Succeeds());
   const Json profile = Json::parse(outcome.out);
-  EXPECT_EQ(profile["columns"][3], Json({{"name", "value"}, {"type", "decimal"}}));
+  EXPECT_EQ(profile["columns"][3]["type"], "decimal");
   EXPECT_EQ(profile["columns"][8]["type"], "category");
   EXPECT_TRUE(std::ranges::any_of(profile["dependencies"], [](const Json& fd) {
     return fd["lhs"] == Json::array({"city"}) && fd["rhs"] == "region";

@@ -69,6 +69,8 @@ Arguments ServiceTest::ServiceCommand(const char* program) const {
           "HF_HUB_OFFLINE=0",
           "no_proxy=127.0.0.1",
           "SPDLOG_LEVEL=info",
+          "AWS_EC2_METADATA_DISABLED=true",
+          "TABGEN_WORKER_TOKEN=the-workers-own-token",
           "TABGEN_CHECKPOINT_EVERY=100ms",
           Program(program)};
 }

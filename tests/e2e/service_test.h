@@ -52,7 +52,7 @@ class ServiceTest : public testing::Test {
   // Trains `models/orders`.
   void TrainModel() const;
 
-  Client Api() const { return Client({.server = address}); }
+  Client Api() const { return Client({.channel = {.address = address}}); }
   v1::Job JobNow(const std::string& name) const { return Api().GetJob(name).value(); }
   // Returns once a job is training, and has saved a checkpoint.
   v1::Job AwaitTraining(const std::string& name) const;
