@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "worker/codec/number_coding.h"
+#include "worker/codec/outliers.h"
 #include "worker/profile/formula.h"
 #include "worker/profile/privacy/protect.h"
 
@@ -20,20 +21,27 @@ constexpr int64_t kRareLabelCount = 2;
 // As a multiple of a formula's usual remainder.
 constexpr double kFarMiss = 8;
 
+std::vector<SeenNumber> ListNumbers(const ColumnView& column, const ColumnNeeds& needs) {
+  const std::vector<int32_t> holders = needs.rarity.CountHolders(column.cells());
+  std::vector<SeenNumber> numbers;
+  for (const int32_t code : column.number_codes()) {
+    const std::string& text = column.cells().values[code];
+    numbers.push_back({column.NumberOfCode(code), column.counts()[code], holders[code], text,
+                       needs.kept_texts.contains(text)});
+  }
+  return numbers;
+}
+
 // The functions that add a coding set `pieces` for the rows that they are about.
 
 void AddNumbers(const ColumnView& column, const ColumnNeeds& needs, v1::ColumnCoding& coding,
                 std::vector<int32_t>& pieces) {
-  std::vector<SeenNumber> numbers;
-  for (const int32_t code : column.number_codes()) {
-    const std::string& text = column.cells().values[code];
-    numbers.push_back({column.NumberOfCode(code), column.counts()[code], text,
-                       needs.keep_all || needs.kept_texts.contains(text)});
-  }
+  if (column.number_codes().empty()) return;
+  const std::vector<int32_t> number_pieces =
+      AddNumberCoding(ListNumbers(column, needs), {needs.keep_all, needs.rarity.threshold}, coding);
   std::vector<int32_t> piece_of_code(column.counts().size());
-  for (size_t i = 0; const int32_t piece : AddNumberCoding(numbers, coding)) {
-    piece_of_code[column.number_codes()[i++]] = piece;
-  }
+  for (size_t i = 0; const int32_t code : column.number_codes())
+    piece_of_code[code] = number_pieces[i++];
   for (int64_t row = 0; row < column.rows(); ++row) pieces[row] = piece_of_code[column.code(row)];
 }
 
@@ -51,11 +59,13 @@ std::vector<bool> FindOverrides(const ColumnView& column, const ColumnNeeds& nee
   std::vector<int64_t> far_rows(column.counts().size());
   for (int64_t row = 0; row < column.rows(); ++row)
     far_rows[column.code(row)] += miss(row) > kFarMiss * *usual;
+  const std::vector<int32_t> holders = needs.rarity.CountHolders(column.cells());
   std::vector<bool> overrides(far_rows.size());
   for (size_t code = 0; code < far_rows.size(); ++code) {
     // The share keeps a common surcharge from making each of the totals a label.
     overrides[code] = far_rows[code] >= std::max<int64_t>(5, column.rows() / 500) &&
-                      10 * far_rows[code] > 7 * column.counts()[code];
+                      10 * far_rows[code] > 7 * column.counts()[code] &&
+                      holders[code] >= needs.rarity.threshold;
   }
   return overrides;
 }
@@ -71,15 +81,21 @@ void AddRemainders(const ColumnView& column, const ColumnNeeds& needs,
   }
   std::vector<SeenNumber> numbers;
   numbers.reserve(rows_of_remainder.size());
-  for (const auto& [remainder, rows] : rows_of_remainder)
-    numbers.push_back({remainder, std::ssize(rows)});
-  const std::vector<int32_t> number_pieces = AddNumberCoding(numbers, coding);
+  for (const auto& [remainder, rows] : rows_of_remainder) {
+    Tally holders;
+    for (const int64_t row : rows) holders.Add(needs.rarity.HolderOf(row));
+    numbers.push_back({remainder, std::ssize(rows), holders.count});
+  }
+  const std::vector<int32_t> number_pieces =
+      AddNumberCoding(numbers, {.threshold = needs.rarity.threshold}, coding);
   for (size_t i = 0; const auto& [remainder, rows] : rows_of_remainder) {
     for (const int64_t row : rows) pieces[row] = number_pieces[i];
     ++i;
   }
-  coding.mutable_result_range()->set_low(column.NumberOfCode(column.number_codes().front()));
-  coding.mutable_result_range()->set_high(column.NumberOfCode(column.number_codes().back()));
+  const std::vector<double> results =
+      MoveOutliers(ListNumbers(column, needs), needs.rarity.threshold, /*is_closed=*/false);
+  coding.mutable_result_range()->set_low(results.front());
+  coding.mutable_result_range()->set_high(results.back());
 }
 
 void AddLabels(const ColumnView& column, const ColumnNeeds& needs,

@@ -2,59 +2,29 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <numeric>
 
 #include "worker/codec/column_codec.h"
+#include "worker/codec/number_grid.h"
+#include "worker/codec/outliers.h"
 
 namespace tabgen {
 namespace {
 
-constexpr int64_t kFrequentCount = 5;
+constexpr int32_t kFrequentCount = 5;
 constexpr int64_t kMostSpans = 1024;
 constexpr double kNearlyAStep = 0.85;
 constexpr double kMostSymbols = 256;
 
 // Whether another row would hardly ever bring a new value, as with ratings, years and codes.
 // Numbers between the seen ones would then be wrong.
-bool HasShownItsValues(std::span<const SeenNumber> numbers, int64_t rows) {
+bool HasShownItsValues(std::span<const SeenNumber> numbers) {
+  const int64_t rows = CountRows(numbers);
   const int64_t seen_once = std::ranges::count(numbers, 1, &SeenNumber::count);
-  return 4 * std::ssize(numbers) <= rows && 20 * seen_once <= rows;
+  // Amounts that are nearly always zero have not, however few the others are.
+  const int64_t commonest = std::ranges::max(numbers, {}, &SeenNumber::count).count;
+  return 4 * std::ssize(numbers) <= rows && 20 * seen_once <= rows &&
+         4 * seen_once <= rows - commonest;
 }
-
-// The greatest power of ten that divides all of `run`.
-double UnitOf(std::span<const SeenNumber> run) {
-  const double magnitude = std::max(std::abs(run.front().number), std::abs(run.back().number));
-  if (magnitude < 1e-290) return 1;
-  constexpr double kTolerance = 4 * std::numeric_limits<double>::epsilon();
-  for (double exponent = std::floor(std::log10(magnitude));; --exponent) {
-    const double step = std::pow(10, exponent);
-    if (std::ranges::all_of(run, [&](const SeenNumber& seen) {
-          return std::abs(std::remainder(seen.number, step)) <= kTolerance * magnitude;
-        })) {
-      return step;
-    }
-  }
-}
-
-// What all of a column's numbers are multiples of: `multiple` times `unit`, such as 25 times 0.01.
-struct Grid {
-  explicit Grid(std::span<const SeenNumber> numbers) : unit(UnitOf(numbers)) {
-    for (const SeenNumber& seen : numbers)
-      multiple = std::gcd(multiple, std::llround(seen.number / unit));
-  }
-
-  // The step for new numbers as round as `round_unit`, a power of ten, that stay on the grid.
-  double StepFor(double round_unit) const {
-    const double ratio = round_unit / unit;
-    if (multiple <= 1 || ratio < 0.5 || ratio > 1e15) return round_unit;
-    const int64_t rest = multiple / std::gcd(multiple, std::llround(ratio));
-    return round_unit * static_cast<double>(rest);
-  }
-
-  double unit;
-  int64_t multiple = 0;
-};
 
 // Whether the gap below numbers[index] is so much wider than those around it that nothing lies in
 // it.
@@ -91,11 +61,13 @@ void SetSpan(std::span<const SeenNumber> numbers, int64_t begin, int64_t end, co
   span.set_unit(unit);
 }
 
-std::vector<int32_t> AddPieces(std::span<const SeenNumber> numbers, int64_t rows, bool keep_all,
+std::vector<int32_t> AddPieces(std::span<const SeenNumber> numbers, const NumberNeeds& needs,
                                v1::ColumnCoding& coding) {
   const auto is_kept = [&](int64_t i) {
-    return keep_all || numbers[i].keep || numbers[i].count >= kFrequentCount;
+    return needs.keep_all || numbers[i].keep ||
+           numbers[i].holders >= std::max(kFrequentCount, needs.threshold);
   };
+  const int64_t rows = CountRows(numbers);
   const Grid grid(numbers);
   std::vector<int32_t> pieces;
   int64_t rows_below = 0;
@@ -147,15 +119,52 @@ void AddSymbols(int64_t rows, v1::ColumnCoding& coding) {
   coding.add_symbol_ends(coding.pieces_size());
 }
 
+// The numbers with their outliers moved.
+struct SafeNumbers {
+  std::vector<SeenNumber> numbers;
+  // For each of the input's, an index into them or `kWithheldPiece`.
+  std::vector<int32_t> indices;
+};
+
+// An outlier that is moved onto another number joins it, unless all must stay apart.
+SafeNumbers Merge(std::span<const SeenNumber> numbers, std::span<const double> moved,
+                  bool keep_apart) {
+  SafeNumbers safe;
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    const bool is_outlier = moved[i] != numbers[i].number;
+    const bool meets_previous = i > 0 && moved[i - 1] == moved[i];
+    const bool meets_next = i + 1 < moved.size() && moved[i + 1] == moved[i];
+    if (keep_apart && is_outlier && (meets_previous || meets_next)) {
+      safe.indices.push_back(kWithheldPiece);
+      continue;
+    }
+    // Two spellings of one number stay apart. Only an outlier has no holders.
+    if (keep_apart || !meets_previous || (!is_outlier && safe.numbers.back().holders > 0)) {
+      safe.numbers.push_back({.number = moved[i]});
+    }
+    SeenNumber& merged = safe.numbers.back();
+    const int64_t count = merged.count + numbers[i].count;
+    if (!is_outlier) merged = numbers[i];
+    merged.count = count;
+    safe.indices.push_back(static_cast<int32_t>(safe.numbers.size() - 1));
+  }
+  return safe;
+}
+
 }  // namespace
 
-std::vector<int32_t> AddNumberCoding(std::span<const SeenNumber> numbers,
+std::vector<int32_t> AddNumberCoding(std::span<const SeenNumber> numbers, NumberNeeds needs,
                                      v1::ColumnCoding& coding) {
   if (numbers.empty()) return {};
-  int64_t rows = 0;
-  for (const SeenNumber& seen : numbers) rows += seen.count;
-  std::vector<int32_t> pieces = AddPieces(numbers, rows, HasShownItsValues(numbers, rows), coding);
-  AddSymbols(rows, coding);
+  const bool is_closed = HasShownItsValues(numbers);
+  auto [safe, pieces] =
+      Merge(numbers, MoveOutliers(numbers, needs.threshold, is_closed), needs.keep_all);
+  needs.keep_all |= is_closed;
+  const std::vector<int32_t> piece_of_safe = AddPieces(safe, needs, coding);
+  AddSymbols(CountRows(safe), coding);
+  for (int32_t& piece : pieces) {
+    if (piece != kWithheldPiece) piece = piece_of_safe[piece];
+  }
   return pieces;
 }
 
