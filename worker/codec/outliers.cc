@@ -106,7 +106,9 @@ void MoveRun(std::span<const SeenNumber> run, double anchor, double reach, const
              std::span<double> moved) {
   std::ranges::fill(moved, anchor);
   const bool is_above = run.front().number > anchor;
-  reach = std::min(reach, std::abs((is_above ? run.back() : run.front()).number - anchor));
+  // One far outlier does not draw the others out with it.
+  const double farthest = std::abs((is_above ? run.back() : run.front()).number - anchor);
+  reach = std::min({reach, farthest, 4 * std::abs(run[run.size() / 2].number - anchor)});
   const double finest = grid.StepFor(grid.unit);
   if (reach < 1.5 * finest) return;
   const double width = finest * std::exp2(std::floor(std::log2(reach / finest - 0.5)));
@@ -159,7 +161,7 @@ std::vector<double> MoveOutliers(std::span<const SeenNumber> numbers, int32_t th
   }
   const Grid grid(anchors);
   const auto move = [&](size_t begin, size_t end, double anchor) {
-    MoveRun(numbers.subspan(begin, end - begin), anchor, is_closed ? 0 : spread.ScaleAt(anchor),
+    MoveRun(numbers.subspan(begin, end - begin), anchor, is_closed ? 0 : spread.ScaleAt(anchor) / 2,
             grid, std::span(moved).subspan(begin, end - begin));
   };
   for (size_t begin = 0, end = 0; begin < numbers.size(); begin = end + 1) {
