@@ -42,7 +42,7 @@ struct Protection {
 
 // Replaces each rare or personal text by a look-alike, a stand-in or a mark, and sets the layout's
 // `protected_share`. The same input gives the same table. Leaves alone numbers, missing cells,
-// cells that begin with U+FDD0, and columns of text, tags, arrays and objects. If the meter ends
+// reserved cells, and columns of text, tags, arrays and objects. If the meter ends
 // with an error, the table is only partly protected and must be dropped.
 Protection Protect(Table& table, v1::TableLayout& layout, const v1::TableSpec& spec,
                    WorkMeter& meter);

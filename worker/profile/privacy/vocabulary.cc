@@ -1,12 +1,14 @@
 #include "worker/profile/privacy/vocabulary.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 
 #include "core/cell_format.h"
+#include "core/reserved_cells.h"
 #include "worker/profile/privacy/personal_cells.h"
 #include "worker/profile/privacy/protect.h"
 #include "worker/profile/privacy/recognize.h"
@@ -80,7 +82,7 @@ Vocabulary ListVocabulary(const TextColumn& cells, const v1::Column& column, con
     const int64_t rows = std::exchange(counts[code], 0);
     if (rows == 0) continue;
     const std::string& text = cells.values[code];
-    if (text.empty() || text.starts_with("\uFDD0") || IsMissing(text, column)) continue;
+    if (text.empty() || IsReservedCell(text) || IsMissing(text, column)) continue;
     if (IsNumeric(column) && ParseNumber(text, column)) {
       vocabulary.kept_rows += rows;
     } else {
