@@ -108,7 +108,12 @@ absl::StatusOr<std::string> DecodeText(std::string bytes, const std::string& enc
   }
   if (!IsText(text)) {
     for (const std::string_view line : absl::StrSplit(text, absl::ByAnyChar("\r\n"))) {
-      if (!IsText(line)) return EncodingError(text, line.data() - text.data(), encoding);
+      if (IsText(line)) continue;
+      const size_t offset = line.data() - text.data();
+      if (!arrow::util::ValidateUTF8(line)) return EncodingError(text, offset, encoding);
+      return LineError(text, offset,
+                       "holds a NUL byte; remove it, or pass --encoding utf-16le or utf-16be if "
+                       "the file is in one of these");
     }
   }
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());

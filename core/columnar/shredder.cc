@@ -202,20 +202,20 @@ arrow::Status Shredder::AddLabels(const arrow::DictionaryArray& array, Rows rows
 arrow::Status Shredder::AddScalars(const arrow::Array& array, Rows rows, Place& place) {
   cells_ += std::ssize(rows);
   if (cells_ > limits_.cells) return Refusal("the file ", limits_.PastCells());
+  std::vector<std::string_view> values;
+  values.reserve(rows.size());
   WithValueBytes(array, [&](auto bytes_of) {
     for (const int64_t row : rows) {
       const bool valid = row >= 0 && array.IsValid(row);
       // The form need not tell types apart here, since `spell` names the type.
       place.forms.push_back(valid ? Form::kString : Form::kNull);
-      if (!valid) continue;
-      const std::string_view bytes = bytes_of(row);
-      // A dictionary or a view can repeat a long value at no cost.
-      bytes_ += std::ssize(bytes);
-      if (bytes_ > limits_.bytes) return;
-      place.scalars.Add(bytes);
+      if (valid) bytes_ += std::ssize(values.emplace_back(bytes_of(row)));
     }
   });
-  return bytes_ > limits_.bytes ? Refusal("the file ", limits_.PastBytes()) : arrow::Status::OK();
+  // A dictionary or a view can repeat a long value at no cost to the file.
+  if (bytes_ > limits_.bytes) return Refusal("the file ", limits_.PastBytes());
+  place.scalars.AddAll(values);
+  return arrow::Status::OK();
 }
 
 }  // namespace tabgen

@@ -93,6 +93,14 @@ bool HoldsNumber(const Record& record) {
   });
 }
 
+// Whether the first record names groups of the second's columns, as merged cells are saved.
+bool StartsWithGroups(std::span<const Record> records) {
+  if (records.size() < 3) return false;
+  const size_t width = records[0].cells.size();
+  return FilledCells(records[0]) + 2 <= width && FilledCells(records[1]) == width &&
+         !HoldsNumber(records[1]) && HoldsNumber(records[2]);
+}
+
 // How many records stand above the table. Taking a header or a row for a title would lose it
 // silently, so a title must be set off by a blank row, or be a comment or one cell above a header.
 size_t CountTitleRecords(std::span<const Record> records, bool header) {
@@ -110,6 +118,7 @@ size_t CountTitleRecords(std::span<const Record> records, bool header) {
     const bool one_cell = FilledCells(record) == 1 && !record.cells.front().empty();
     // Spreadsheets pad a title to the table's width.
     const bool padded = header && width > 1 && one_cell;
+    if (fits && plain_titles && StartsWithGroups(records.subspan(i))) return i + 1;
     if (fits && !padded) return plain_titles && !HoldsNumber(record) ? i : titles;
     plain_titles &= (one_cell && (!fits || width > 2)) || record.cells.front().starts_with('#');
   }

@@ -10,6 +10,7 @@
 #include "core/csv/dialect.h"
 #include "core/csv/quotes.h"
 #include "core/csv/records.h"
+#include "core/csv/total_row.h"
 #include "core/quoted.h"
 #include "core/reserved_cells.h"
 #include "core/status_macros.h"
@@ -74,6 +75,7 @@ absl::StatusOr<Table> ReadCsv(std::string text, const v1::ReadOptions& options,
     columns[i].name = std::move(names[i]);
     table.columns.push_back(std::move(columns[i]));
   }
+  DropTotalRow(table);
   return table;
 }
 

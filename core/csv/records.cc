@@ -22,8 +22,10 @@ using arrow::csv::BlockParser;
 
 // The text that is parsed at a time, and so the longest row.
 constexpr size_t kWindowBytes = 16 << 20;
-// Few enough that a block's cells stay in the cache while its columns are visited in turn.
+// A block's cells should stay in the cache while its columns are visited in turn. But so should a
+// column's dictionary, for more than a few rows.
 constexpr int kBlockCells = 1 << 16;
+constexpr int kFewestBlockRows = 1 << 10;
 
 arrow::csv::ParseOptions ParseOptions(char separator) {
   return {.delimiter = separator, .newlines_in_values = true, .ignore_empty_lines = false};
@@ -33,7 +35,8 @@ template <typename Visitor>
 absl::Status VisitCells(const BlockParser& parser, int column, Visitor visit) {
   return FromArrow(parser.VisitColumn(column, [&](const uint8_t* data, uint32_t size, bool quoted) {
     const std::string_view cell(reinterpret_cast<const char*>(data), size);
-    visit(quoted ? cell : absl::StripAsciiWhitespace(cell));
+    const bool may_be_padded = !quoted && size > 0 && std::min(data[0], data[size - 1]) <= ' ';
+    visit(may_be_padded ? absl::StripAsciiWhitespace(cell) : cell);
     return arrow::Status::OK();
   }));
 }
@@ -53,7 +56,8 @@ class ColumnReader {
       ragged = CheckRowOfOtherWidth(row);
       return ragged.ok() ? arrow::csv::InvalidRowResult::Skip : arrow::csv::InvalidRowResult::Error;
     };
-    BlockParser parser(options, width, /*first_row=*/-1, std::max(1, kBlockCells / width));
+    BlockParser parser(options, width, /*first_row=*/-1,
+                       std::max(kFewestBlockRows, kBlockCells / width));
     uint32_t size = 0;
     const arrow::Status parsed = parser.Parse(text_.substr(offset, kWindowBytes), &size);
     RETURN_IF_ERROR(ragged);
@@ -103,10 +107,13 @@ class ColumnReader {
         return LineError(text_, offset + size, *problem);
       }
     }
+    std::vector<std::string_view> cells;
     for (int column = 0; column < parser.num_cols(); ++column) {
+      cells.clear();
       RETURN_IF_ERROR(VisitCells(parser, column, [&, row = 0](std::string_view cell) mutable {
-        if (is_kept(row++)) columns_[column].Add(cell);
+        if (is_kept(row++)) cells.push_back(cell);
       }));
+      columns_[column].AddAll(cells);
     }
     return absl::OkStatus();
   }

@@ -26,6 +26,7 @@ class RecordParser::Walker {
 
   absl::Status Add(std::string_view record) {
     at_ = record.data();
+    ++record_number_;
     json::document document;
     json::object object;
     if (Check(parser_.iterate(record, record.size() + kPadding).get(document)) &&
@@ -151,7 +152,9 @@ class RecordParser::Walker {
   }
 
   bool Fail(std::string_view problem) {
-    failure_ = LineError(text_, at_ - text_.data(), problem);
+    // A file may be one long line.
+    failure_ = LineError(text_, at_ - text_.data(),
+                         absl::StrCat("(record ", record_number_, ") ", problem));
     return false;
   }
 
@@ -166,6 +169,7 @@ class RecordParser::Walker {
   Place& records_;
   int64_t places_;
   int64_t cells_ = 0;
+  int64_t record_number_ = 0;
   json::parser parser_;
   // The latest value, which an error is at or soon after.
   const char* at_ = nullptr;

@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 
+#include "core/quoted.h"
 #include "core/status_macros.h"
 #include "core/text_input.h"
 
@@ -33,9 +35,11 @@ absl::StatusOr<std::string_view> JsonRecords::Next() {
   ASSIGN_OR_RETURN(const bool found, SeekRecord());
   if (!found) return std::string_view();
   if (Peek() != '{') {
+    const std::string_view rest = text_.substr(offset_);
     return LineError(text_, offset_,
-                     R"(holds something other than a record; write each row as an object, such )"
-                     R"(as {"name": "Ada", "age": 36})");
+                     absl::StrCat("has ", Quoted(rest.substr(0, rest.find_first_of("\r\n"))),
+                                  " where a record belongs; give only one object for each row, ",
+                                  R"(such as {"name": "Ada", "age": 36})"));
   }
   const size_t begin = offset_;
   int64_t depth = 0;

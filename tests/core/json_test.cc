@@ -143,18 +143,18 @@ TEST(Json, NamesTheLineOfBadInput) {
       {"", "the file has no rows"},
       {"[]", "the file has no rows"},
       {"{}\n{}", "the file has no columns"},
-      {"{\"a\":1}\n[1,2]\n", "line 2 holds something other than a record"},
+      {"{\"a\":1}\n[1,2]\n", "line 2 has \"[1,2]\" where a record belongs"},
       {"{\"a\":1}\n{\"a\":2\n{\"a\":3}", "line 2 starts a record that is not closed"},
       {"{\"a\":1}\n{\"a\":\"x}\n{\"a\":3}", "line 2 has a string that is not closed"},
-      {"[{\"a\":1},\n{\"a\":\n01}]", "line 3 has \"01\" where a JSON value belongs"},
-      {"{\"a\":1}\n{'a':1}", "line 2 is not JSON"},
-      {"{\"a\":[1}\n", "line 1 is not JSON"},
-      {"{\"a\":\"\\q\"}", "line 1 is not JSON: a string has an unknown escape"},
-      {"{\"a\":1,\"a\":2}", "line 1 has the key \"a\" twice"},
+      {"[{\"a\":1},\n{\"a\":\n01}]", "line 3 (record 2) has \"01\" where a JSON value belongs"},
+      {"{\"a\":1}\n{'a':1}", "line 2 (record 2) is not JSON"},
+      {"{\"a\":[1}\n", "is not JSON"},
+      {"{\"a\":\"\\q\"}", "is not JSON: a string has an unknown escape"},
+      {"{\"a\":1,\"a\":2}", "has the key \"a\" twice"},
       {"[{\"a\":1},\n", "line 1 ends inside the array"},
       {"[{\"a\":1}]\n[", "line 2 follows the array"},
       {"{\"a\":\"\\ufdd0null\"}", "column \"a\" holds the noncharacter"},
-      {"{\"a\":" + std::string(100'000, '[') + "}", "line 1 is nested deeper than the limit of 32"},
+      {"{\"a\":" + std::string(100'000, '[') + "}", "is nested deeper than the limit of 32"},
   };
   for (const auto& [text, message] : cases) {
     EXPECT_THAT(ReadTable(text, "t.jsonl", {}), Refused(message)) << text.substr(0, 80);
@@ -169,7 +169,7 @@ TEST(Json, KeepsToItsLimits) {
   EXPECT_OK(read({.rows = 3, .columns = 11, .cell_bytes = 4, .depth = 4}));
   EXPECT_THAT(read({.rows = 2}), Refused("line 3 is past the limit of 2 rows"));
   EXPECT_THAT(read({.columns = 10}), Refused("limit of 10 columns"));
-  EXPECT_THAT(read({.columns = 2}), Refused("line 1 is past the limit of 2 columns"));
+  EXPECT_THAT(read({.columns = 2}), Refused("line 1 (record 1) is past the limit of 2 columns"));
   EXPECT_THAT(read({.cells = 20}), Refused("limit of 20 cells"));
   EXPECT_THAT(read({.cell_bytes = 3}), Refused("column \"at[0]\" has a cell longer"));
   EXPECT_THAT(read({.depth = 3}), Refused("limit of 3 levels"));

@@ -56,6 +56,8 @@ TEST(ReadTable, ReadsTheSameTableHoweverItWasSaved) {
            "Sales,,\n,,\na,b,c\n1,x,2\n3,y z,\n",
            "Sales, by region\n\na;b;c\n1;x;2\n3;y z;\n",
            "# made on Monday, by hand\na,b,c\n1,x,2\n3,y z,\n",
+           "Sales,,\na,b,c\n1,x,2\n3,y z,\nTotal:,,2\n",
+           ",Goods,\na,b,c\n1,x,2\n3,y z,\n",
            "a,b,c,\n1,x,2,\n3,y z,,\n",
        }) {
     EXPECT_EQ(Read(text), expected) << text;
@@ -78,6 +80,11 @@ TEST(ReadTable, TellsDecimalCommasFromSeparators) {
 
 TEST(ReadTable, TakesABlankLineInASingleColumnAsACell) {
   EXPECT_EQ(Read("a\r\n1\r\n\r\n2\r\n\"\"\r\n\r\n\r\n"), (Rows{{"a"}, {"1"}, {""}, {"2"}, {""}}));
+}
+
+TEST(ReadTable, KeepsALastRowThatOnlyResemblesTotals) {
+  EXPECT_EQ(Read("a,b\ntotal,1\npart,2\ntotal,3\n").size(), 4);
+  EXPECT_EQ(Read("a,b,c\nBP,oil,1\nEni,oil,2\nTotal,oil,3\n").size(), 4);
 }
 
 TEST(ReadTable, NamesAnUnnamedColumn) {
@@ -106,7 +113,7 @@ TEST(ReadTable, NamesTheLineOfBadInput) {
       {"a,b\n1,2\n3,caf\xE9\n",
        "line 3 is not UTF-8 text; name the file's encoding with --encoding"},
       {"a,b\n1,\uFDD0null\n", "line 2 holds the noncharacter"},
-      {"a\0,\0b\0\n\0"s, "line 1 is not UTF-8"},
+      {"a\0,\0b\0\n\0"s, "line 1 holds a NUL byte"},
       {"a\x1B,a\x1B\n1,2\n", R"(line 1 names two columns "a\033")"},
   };
   for (const auto& [text, message] : cases) {
