@@ -1,9 +1,14 @@
-// The letters and syllables that words and names are made up from. None comes from any input.
+// The characters and syllables that codes, words and names are made up from. None comes from any
+// input.
 #pragma once
 
 #include <string_view>
 
 namespace tabgen {
+
+inline constexpr std::u32string_view kDigits = U"0123456789";
+inline constexpr std::u32string_view kUppers = U"ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+inline constexpr std::u32string_view kLowers = U"abcdefghijklmnopqrstuvwxyz";
 
 // A word has a consonant and a vowel in turn.
 inline constexpr std::u32string_view kConsonants = U"bcdfghklmnprstvw";

@@ -108,8 +108,9 @@ Habits FindHabits(std::span<const Value> values, int32_t threshold, bool needs_f
   const int32_t least = habits.least_holders = std::max(threshold, kLeastHolders);
   habits.is_hex = census.hex_letters == census.letters && census.mixing_values > 0;
   // About one letter in five of a random code is a vowel, and nearly two in five of a language.
-  habits.is_prose = census.letters > census.digits && 4 * census.vowels > census.letters &&
-                    3 * census.mixing_values < census.values;
+  habits.is_prose =
+      census.letters > census.digits && 4 * census.vowels > census.letters &&
+      (3 * census.mixing_values < census.values || 2 * census.marks[' '].count > census.values);
   habits.is_mixed =
       !habits.is_prose && census.sequences_of_kinds.size() > 4 * census.outlines.size() + 4;
   habits.has_check_digits = 2 * census.card_numbers > census.values;

@@ -105,6 +105,14 @@ Pattern PatternOf(const Value& value, size_t prefix, const Habits& habits) {
   return pattern;
 }
 
+size_t WideningPlace(const Pattern& pattern) {
+  const bool has_name = std::ranges::any_of(pattern, IsNameMask);
+  const auto last = std::find_if(pattern.rbegin(), pattern.rend(), [&](char32_t token) {
+    return has_name ? IsNameMask(token) : IsMask(token) && token != kCheckDigitMask;
+  });
+  return pattern.rend() - last - 1;
+}
+
 std::string ShowPattern(const Pattern& pattern) {
   // In the order of the masks.
   constexpr auto kShown = std::to_array<std::string_view>(

@@ -35,10 +35,21 @@ enum Mask : char32_t {
 
 inline bool IsNameMask(char32_t token) { return token >= kNameMask && token <= kLowerNameMask; }
 inline bool IsMask(char32_t token) { return token >= kDigitMask && token <= kLowerNameMask; }
+inline bool IsCodeMask(char32_t token) {
+  return token == kDigitMask || token == kUpperMask || token == kLowerMask || token == kMixedMask;
+}
 
 // Keeps what is common, and the first `prefix` characters of all but names and e-mail addresses.
 // The pattern has at least one mask.
 Pattern PatternOf(const Value& value, size_t prefix, const Habits& habits);
+
+// The mask after which a pattern widens: its last name, or else its last mask but a check digit.
+size_t WideningPlace(const Pattern& pattern);
+
+// Where the run of equal tokens that ends at `place` begins.
+inline size_t StartOfRun(const Pattern& pattern, size_t place) {
+  return pattern.find_last_not_of(pattern[place], place) + 1;
+}
 
 // For people, such as `<ORD-####>`. Different patterns may look the same.
 std::string ShowPattern(const Pattern& pattern);

@@ -19,11 +19,9 @@ namespace {
 constexpr int64_t kSampleSize = 20'000;
 // In a wide table, only this many columns on each side are tried.
 constexpr int kReach = 24;
-// Beyond what nearly all values begin with.
-constexpr size_t kLongestPrefix = 8;
 constexpr int64_t kFewNumbers = 64;
 constexpr size_t kLeastValuesPerPrefix = 3;
-// Fewer disagreements than this would be expected of a prefix that predicts nothing.
+// With fewer disagreements to remove than this, a prefix cannot show that it predicts anything.
 constexpr double kLeastEvidence = 10;
 
 // Two sampled rows.

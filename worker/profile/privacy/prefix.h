@@ -12,6 +12,9 @@
 
 namespace tabgen {
 
+// Beyond what nearly all of a column's values begin with.
+inline constexpr size_t kLongestPrefix = 8;
+
 // Lengths in characters. 0 if there is no such prefix.
 struct TellingPrefix {
   // The shortest that predicts other columns about as well as any does.

@@ -114,8 +114,8 @@ std::vector<ColumnProtection> ProtectColumns(Table& table, v1::TableLayout& layo
     if (IsContainer(column)) continue;
 
     TextColumn& cells = table.columns[i];
-    const Vocabulary vocabulary = ListVocabulary(
-        cells, column, {protection.threshold, table.owners}, are_words ? &name_words : nullptr);
+    const Vocabulary vocabulary =
+        ListVocabulary(cells, column, {protection.threshold, table.owners}, name_words, are_words);
     meter.Spend(table.row_count() + kWorkPerValue * vocabulary.protected_values);
     const Treatment treatment = ChooseTreatment(vocabulary, column, are_words);
     if (treatment == Treatment::kNone) continue;
@@ -127,7 +127,7 @@ std::vector<ColumnProtection> ProtectColumns(Table& table, v1::TableLayout& layo
       continue;
     }
     TellingPrefix prefix;
-    if (column.type() != v1::COLUMN_TYPE_NAME && column.type() != v1::COLUMN_TYPE_EMAIL &&
+    if (vocabulary.type != v1::COLUMN_TYPE_NAME && vocabulary.type != v1::COLUMN_TYPE_EMAIL &&
         !are_words) {
       if (!prefixes) prefixes.emplace(table, layout);
       prefix = prefixes->Find(i, cells, meter);

@@ -1,7 +1,6 @@
 #include "worker/profile/privacy/shapes.h"
 
 #include <algorithm>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -10,130 +9,16 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 
-#include "worker/profile/column_view.h"
 #include "worker/profile/privacy/alphabets.h"
-#include "worker/profile/privacy/rarity.h"
+#include "worker/profile/privacy/code_alphabets.h"
 
 namespace tabgen {
 namespace {
-
-constexpr int64_t kSampleSize = 2000;
-constexpr double kRoomPerValue = 4;
-constexpr std::u32string_view kDigits = U"0123456789";
-constexpr std::u32string_view kUppers = U"ABCDEFGHIJKLMNOPQRSTUVWXYZ";
-constexpr std::u32string_view kLowers = U"abcdefghijklmnopqrstuvwxyz";
-constexpr size_t kHexLetters = 6;
-
-bool IsCodeMask(char32_t token) {
-  return token == kDigitMask || token == kUpperMask || token == kLowerMask || token == kMixedMask;
-}
 
 Characters InCase(std::u32string_view letters, bool upper) {
   Characters cased(letters);
   for (char32_t& letter : cased) letter -= upper ? 'a' - 'A' : 0;
   return cased;
-}
-
-// The mask after which a shape widens.
-size_t WideningPlace(const Pattern& pattern) {
-  const auto last = [&](auto test) {
-    return pattern.rend() - std::find_if(pattern.rbegin(), pattern.rend(), test);
-  };
-  const size_t name_end = last(IsNameMask);
-  return (name_end > 0 ? name_end : last([](char32_t token) {
-           return IsMask(token) && token != kCheckDigitMask;
-         })) -
-         1;
-}
-
-// Where the run of equal masks that ends at `place` begins.
-size_t StartOfRun(const Pattern& pattern, size_t place) {
-  return pattern.find_last_not_of(pattern[place], place) + 1;
-}
-
-// All characters of the kinds that a place of a code has been seen with.
-Characters OpenAlphabet(const Pattern& pattern, size_t place, const std::map<char32_t, Tally>& seen,
-                        const Habits& habits) {
-  const auto has = [&](CharacterKind kind) {
-    return pattern[place] == kMixedMask && std::ranges::any_of(seen, [&](const auto& entry) {
-             return KindOf(entry.first) == kind;
-           });
-  };
-  const size_t letters = habits.is_hex ? kHexLetters : kLowers.size();
-  Characters alphabet;
-  if (pattern[place] == kUpperMask || has(CharacterKind::kUpper))
-    alphabet += kUppers.substr(0, letters);
-  if (pattern[place] == kLowerMask || has(CharacterKind::kLower))
-    alphabet += kLowers.substr(0, letters);
-  if (alphabet.empty() || has(CharacterKind::kDigit)) {
-    const bool begins_number = place == 0 || (pattern[place - 1] != pattern[place] &&
-                                              KindOf(pattern[place - 1]) != CharacterKind::kDigit);
-    alphabet += kDigits.substr(begins_number && !seen.contains('0') ? 1 : 0);
-  }
-  return alphabet;
-}
-
-// Those of the open alphabet that are usual at a place, if its values show them. Otherwise all.
-Characters UsualAlphabet(const Characters& open, const std::map<char32_t, Tally>& seen,
-                         int64_t holders, const Habits& habits) {
-  if (holders < habits.least_holders * std::ssize(seen)) return open;
-  Characters usual;
-  for (const auto& [character, tally] : seen) {
-    if (tally.count > 1 && 8 * tally.count * std::ssize(seen) >= holders &&
-        open.find(character) != Characters::npos) {
-      usual += character;
-    }
-  }
-  return usual.empty() ? open : usual;
-}
-
-// Keys that all fit a 32-bit or a 64-bit integer must go on doing so.
-void FitIntegerType(const PatternGroup& group, Characters& first_digits) {
-  for (const std::string_view most : {"2147483647", "9223372036854775807"}) {
-    if (group.pattern != Pattern(most.size(), kDigitMask) ||
-        std::ranges::any_of(group.values, [&](const Value* value) { return value->text > most; })) {
-      continue;
-    }
-    std::erase_if(first_digits,
-                  [&](char32_t digit) { return digit >= static_cast<char32_t>(most.front()); });
-    if (first_digits.empty()) first_digits = U"1";
-  }
-}
-
-// For each token of the pattern that masks a character of a code, what it may be.
-std::vector<Characters> CodeAlphabets(const PatternGroup& group, const Habits& habits,
-                                      double room) {
-  const Pattern& pattern = group.pattern;
-  std::vector<std::map<char32_t, Tally>> seen(pattern.size());
-  Tally holders;
-  for (const int64_t i : SpreadRows(std::ssize(group.values), kSampleSize)) {
-    const Value& value = *group.values[i];
-    const Characters characters = SplitCharacters(value.text);
-    if (characters.size() != pattern.size() || std::ranges::any_of(pattern, IsNameMask)) continue;
-    holders.Add(value.holder);
-    for (size_t place = 0; place < pattern.size(); ++place) {
-      if (IsCodeMask(pattern[place])) seen[place][characters[place]].Add(value.holder);
-    }
-  }
-
-  std::vector<Characters> alphabets(pattern.size());
-  const auto open = [&](size_t place) { return OpenAlphabet(pattern, place, seen[place], habits); };
-  double capacity = 1;
-  for (size_t place = 0; place < pattern.size(); ++place) {
-    if (!IsCodeMask(pattern[place])) continue;
-    alphabets[place] = UsualAlphabet(open(place), seen[place], holders.count, habits);
-    capacity *= static_cast<double>(alphabets[place].size());
-  }
-  room = std::max(room, kRoomPerValue * static_cast<double>(group.values.size()));
-  const size_t last = WideningPlace(pattern);
-  for (size_t place = last + 1;
-       IsCodeMask(pattern[last]) && capacity < room && place-- > StartOfRun(pattern, last);) {
-    capacity /= static_cast<double>(alphabets[place].size());
-    alphabets[place] = open(place);
-    capacity *= static_cast<double>(alphabets[place].size());
-  }
-  FitIntegerType(group, alphabets.front());
-  return alphabets;
 }
 
 // Appends shapes, and stores each of their alphabets once.

@@ -16,10 +16,7 @@ namespace tabgen {
 std::string ClaimStandIn(const Pattern& pattern, absl::flat_hash_set<uint64_t>& taken);
 
 // Adds a shape for each group, with a stand-in that is not among `taken`.
-//
-// A place of a code keeps to the characters that the group has there, if many of its values show
-// which those are. Its last digits or letters are freed as far as it takes to have room for many
-// times its values, and for `room` cells.
+// Codes try to have `room` for that many cells before they widen.
 void AddShapes(std::span<const PatternGroup> groups, const Habits& habits, double room,
                absl::flat_hash_set<uint64_t> taken, v1::Invention& invention);
 

@@ -17,6 +17,8 @@ constexpr size_t kMostPatterns = 64;
 constexpr size_t kMostPatternsWithPrefixes = 4096;
 // Unique cells should keep their width in a sample of this many times the input's rows.
 constexpr double kRoomPerRow = 128;
+// And a prefix should leave room for at least this many times.
+constexpr double kRoomAfterPrefix = 16;
 // The digits that name a card's network, and with a plus those of a phone number's country.
 constexpr size_t kCardPrefix = 2;
 constexpr size_t kPhonePrefix = 3;
@@ -35,34 +37,40 @@ std::optional<v1::Invention::Counter> CounterOf(const Vocabulary& vocabulary) {
   return has_text && holders.count < vocabulary.rarity.threshold ? std::nullopt : counter;
 }
 
-// Whether a typical value has enough characters after `prefix` to tell all rows apart.
-bool LeavesRoom(const Vocabulary& vocabulary, size_t prefix) {
+// Whether a typical value has enough characters after `prefix` to tell apart `times` its rows.
+bool LeavesRoom(const Vocabulary& vocabulary, size_t prefix, double times) {
   const Characters typical = SplitCharacters(vocabulary.values[vocabulary.values.size() / 2].text);
   double capacity = 1;
   for (size_t i = prefix; i < typical.size(); ++i) {
     if (KindOf(typical[i]) != CharacterKind::kMark) capacity *= 10;
   }
-  return prefix == 0 || capacity >= static_cast<double>(vocabulary.cells->codes.size());
+  return prefix == 0 || capacity >= times * static_cast<double>(vocabulary.cells->codes.size());
 }
 
 // What nearly any value of its type begins with is worth keeping, though it predicts nothing.
 size_t CustomaryPrefix(const Vocabulary& vocabulary) {
   if (vocabulary.type == v1::COLUMN_TYPE_CARD) return kCardPrefix;
-  const bool has_country = vocabulary.values.front().text.starts_with('+');
-  return vocabulary.type == v1::COLUMN_TYPE_PHONE && has_country ? kPhonePrefix : 0;
+  const auto lacks_country = [](const Value& value) {
+    return value.is_protected && !value.text.starts_with('+');
+  };
+  return vocabulary.type == v1::COLUMN_TYPE_PHONE &&
+                 std::ranges::none_of(vocabulary.values, lacks_country)
+             ? kPhonePrefix
+             : 0;
 }
 
 // The patterns that become stand-ins come first.
 struct Ranking {
+  size_t prefix = 0;
   std::vector<PatternGroup> groups;
   size_t chosen = 0;
-  // Whether the chosen patterns have at least half of the values.
-  bool covers_most = false;
+  // The share of the values that have a common pattern among them.
+  double coverage = 0;
 };
 
 Ranking RankPatterns(const Vocabulary& vocabulary, size_t prefix, const Habits& habits) {
-  Ranking ranking = {
-      GroupByPattern(vocabulary.values, std::vector(vocabulary.values.size(), prefix), habits)};
+  Ranking ranking = {prefix, GroupByPattern(vocabulary.values,
+                                            std::vector(vocabulary.values.size(), prefix), habits)};
   std::vector<PatternGroup>& groups = ranking.groups;
   std::ranges::stable_sort(groups, std::greater(),
                            [](const auto& group) { return group.values.size(); });
@@ -75,10 +83,26 @@ Ranking RankPatterns(const Vocabulary& vocabulary, size_t prefix, const Habits& 
       std::min(groups.size() - rare.size(), prefix > 0 ? kMostPatternsWithPrefixes : kMostPatterns);
   int64_t covered = 0;
   for (size_t i = 0; i < ranking.chosen; ++i) covered += std::ssize(groups[i].values);
-  ranking.covers_most = 2 * covered >= vocabulary.protected_values;
+  ranking.coverage =
+      static_cast<double>(covered) / static_cast<double>(vocabulary.protected_values);
   // Without a prefix, even a rare pattern holds only what is common.
-  if (prefix == 0 && !ranking.covers_most) ranking.chosen = std::min(groups.size(), kMostPatterns);
+  if (prefix == 0 && ranking.coverage < 0.5)
+    ranking.chosen = std::min(groups.size(), kMostPatterns);
   return ranking;
+}
+
+// Takes the longest useful prefix that nearly all values share with enough others. One that
+// determines a column is worth more: half of the values will do, and keys may have to widen for it.
+Ranking ChoosePatterns(const Vocabulary& vocabulary, TellingPrefix telling, const Habits& habits) {
+  const size_t longest = std::max(telling.best, CustomaryPrefix(vocabulary));
+  const bool needs_room = vocabulary.type != v1::COLUMN_TYPE_CATEGORY;
+  for (size_t prefix = longest; prefix > 0 && prefix + kLongestPrefix > longest; --prefix) {
+    const bool is_exact = prefix == telling.exact;
+    if (needs_room && !is_exact && !LeavesRoom(vocabulary, prefix, kRoomAfterPrefix)) continue;
+    Ranking ranking = RankPatterns(vocabulary, prefix, habits);
+    if (ranking.coverage >= (is_exact ? 0.5 : 0.95)) return ranking;
+  }
+  return RankPatterns(vocabulary, 0, habits);
 }
 
 void AvoidRealCells(const Vocabulary& vocabulary, const Habits& habits, const NameWords& name_words,
@@ -122,21 +146,14 @@ Replacements ChooseStandIns(const Vocabulary& vocabulary, TellingPrefix telling,
     return replacements;
   }
 
-  // Where a prefix leaves too little room, labels give up being unique. Keys widen instead, but
-  // only for a prefix that determines a column.
-  size_t prefix = std::max(telling.best, CustomaryPrefix(vocabulary));
-  if (invention.unique() && !LeavesRoom(vocabulary, prefix)) {
-    if (vocabulary.type == v1::COLUMN_TYPE_CATEGORY) invention.set_unique(false);
-    while (invention.unique() && prefix > telling.exact && !LeavesRoom(vocabulary, prefix))
-      --prefix;
-  }
   const Habits habits =
       FindHabits(vocabulary.values, vocabulary.rarity.threshold, /*needs_few_words=*/true);
-  Ranking ranking = RankPatterns(vocabulary, prefix, habits);
-  while (prefix > 0 && !ranking.covers_most)
-    ranking = RankPatterns(vocabulary, prefix /= 2, habits);
-
-  const auto& [groups, chosen, covers_most] = ranking;
+  const auto [prefix, groups, chosen, coverage] = ChoosePatterns(vocabulary, telling, habits);
+  // Labels that are all different, such as a small table's postcodes, are so by accident.
+  if (vocabulary.type == v1::COLUMN_TYPE_CATEGORY &&
+      !LeavesRoom(vocabulary, prefix, kRoomAfterPrefix)) {
+    invention.set_unique(false);
+  }
   const double room =
       invention.unique() ? kRoomPerRow * static_cast<double>(vocabulary.cells->codes.size()) : 0;
   AddShapes(std::span(groups).first(chosen), habits, room, std::move(kept), invention);

@@ -9,6 +9,7 @@
 
 #include "core/cell_format.h"
 #include "core/reserved_cells.h"
+#include "worker/profile/column_view.h"
 #include "worker/profile/privacy/personal_cells.h"
 #include "worker/profile/privacy/protect.h"
 #include "worker/profile/privacy/recognize.h"
@@ -22,13 +23,26 @@ bool IsNameWord(std::string_view word, const NameWords& name_words) {
          name_words.contains(absl::AsciiStrToLower(word));
 }
 
-v1::ColumnType TypeOfValue(std::string_view text, v1::ColumnType column_type,
-                           const NameWords* name_words) {
+// Keys such as `mary92` are names, whose common words must not be kept as a code's are.
+v1::ColumnType TypeOfColumn(const TextColumn& cells, const v1::Column& column,
+                            const NameWords& name_words) {
+  if (column.type() != v1::COLUMN_TYPE_IDENTIFIER) return column.type();
+  int64_t balance = 0;
+  for (const int64_t code : SpreadRows(std::ssize(cells.values), /*count=*/200)) {
+    const std::vector<std::string> words = WordsOf(absl::AsciiStrToLower(cells.values[code]));
+    const auto is_name = [&](const std::string& word) {
+      return word.size() > 2 && (name_words.contains(word) || HasGivenName(word));
+    };
+    balance += std::ranges::any_of(words, is_name) ? 3 : -1;
+  }
+  return balance > 0 ? v1::COLUMN_TYPE_NAME : column.type();
+}
+
+v1::ColumnType TypeOfValue(std::string_view text, v1::ColumnType column_type) {
   if (IsPersonal(column_type) || column_type == v1::COLUMN_TYPE_IDENTIFIER) {
     if (IsPlaceholder(text)) return v1::COLUMN_TYPE_CATEGORY;
     return IsEmailAddress(text) ? v1::COLUMN_TYPE_EMAIL : column_type;
   }
-  if (name_words != nullptr && IsNameWord(text, *name_words)) return v1::COLUMN_TYPE_NAME;
   return RecognizeCell(text).value_or(v1::COLUMN_TYPE_CATEGORY);
 }
 
@@ -73,8 +87,9 @@ std::vector<uint64_t> Vocabulary::HashCells() const {
 }
 
 Vocabulary ListVocabulary(const TextColumn& cells, const v1::Column& column, const Rarity& rarity,
-                          const NameWords* name_words) {
-  Vocabulary vocabulary = {.cells = &cells, .type = column.type(), .rarity = rarity};
+                          const NameWords& name_words, bool are_words) {
+  Vocabulary vocabulary = {
+      .cells = &cells, .type = TypeOfColumn(cells, column, name_words), .rarity = rarity};
   std::vector<int64_t> counts(cells.values.size());
   for (const int32_t code : cells.codes) ++counts[code];
   for (int64_t row = 0; row < std::ssize(cells.codes); ++row) {
@@ -86,18 +101,20 @@ Vocabulary ListVocabulary(const TextColumn& cells, const v1::Column& column, con
     if (IsNumeric(column) && ParseNumber(text, column)) {
       vocabulary.kept_rows += rows;
     } else {
-      vocabulary.values.push_back(
-          {text, code, rarity.HolderOf(row), rows, TypeOfValue(text, column.type(), name_words)});
+      vocabulary.values.push_back({text, code, rarity.HolderOf(row), rows,
+                                   are_words && IsNameWord(text, name_words)
+                                       ? v1::COLUMN_TYPE_NAME
+                                       : TypeOfValue(text, vocabulary.type)});
     }
   }
 
   const std::vector<int32_t> holders = rarity.CountHolders(cells);
   // A word is the same with and without a space before it.
   const std::vector<bool> is_common_word =
-      name_words == nullptr ? std::vector<bool>(vocabulary.values.size())
-                            : vocabulary.AreShared([](const Value& value) {
-                                return std::string(absl::StripAsciiWhitespace(value.text));
-                              });
+      !are_words ? std::vector<bool>(vocabulary.values.size())
+                 : vocabulary.AreShared([](const Value& value) {
+                     return std::string(absl::StripAsciiWhitespace(value.text));
+                   });
   for (size_t i = 0; Value& value : vocabulary.values) {
     const bool is_common = is_common_word[i++] || holders[value.code] >= rarity.threshold;
     value.is_protected = !is_common || value.type != v1::COLUMN_TYPE_CATEGORY;

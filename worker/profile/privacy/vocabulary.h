@@ -47,8 +47,8 @@ struct Vocabulary {
   int64_t kept_rows = 0;
 };
 
-// `name_words` is set if the cells are the words of a text.
+// `are_words` says whether the cells are the words of a text.
 Vocabulary ListVocabulary(const TextColumn& cells, const v1::Column& column, const Rarity& rarity,
-                          const NameWords* name_words);
+                          const NameWords& name_words, bool are_words);
 
 }  // namespace tabgen

@@ -291,6 +291,21 @@ TEST_F(ProtectTest, KeysThatFitAnIntegerTypeStillDo) {
               Each(AllOf(SizeIs(10), testing::Le("2147483647"))));
 }
 
+TEST_F(ProtectTest, IpAddressesStayValid) {
+  const Cells real = Make(30, [](int row) {
+    return absl::StrCat("10.", Any(row, 256), ".", Any(row, 256, 1), ".", 100 + row);
+  });
+  EXPECT_THAT(Invent(COLUMN_TYPE_CATEGORY, real, 100),
+              Each(MatchesRegex(R"([0-9]+(\.(1?[0-9]{1,2}|2[0-4][0-9])){3})")));
+}
+
+TEST_F(ProtectTest, UserNamesLoseTheNamesInThem) {
+  const Cells real = Make(
+      300, [](int row) { return absl::StrCat(row % 2 == 0 ? "mary" : "john", 100 + row * 3); });
+  EXPECT_THAT(Invent(COLUMN_TYPE_IDENTIFIER, real, 300),
+              Each(AllOf(MatchesRegex("[a-z]+[0-9]{3}"), Not(MatchesRegex("(mary|john)[0-9]+")))));
+}
+
 TEST_F(ProtectTest, PersonalValuesAreWellFormedUniqueAndNeverReal) {
   const auto check = [&](v1::ColumnType type, const Cells& real, const std::string& form) {
     const Cells cells = Invent(type, real, 5000);
