@@ -35,7 +35,10 @@ inline Lanes Load(const float* source) {
 inline Lanes Load(const Bf16* source) {
   lanes_internal::Halves halves;
   std::memcpy(&halves, source, sizeof(halves));
-  return std::bit_cast<Lanes>(__builtin_convertvector(halves, lanes_internal::Words) << 16);
+  // A zero below each number. GCC would take four instructions to widen and shift them.
+  return std::bit_cast<Lanes>(__builtin_shufflevector(
+      lanes_internal::Halves{}, halves, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23, 8,
+      24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31));
 }
 
 inline void Store(Lanes lanes, float* target) { std::memcpy(target, &lanes, sizeof(lanes)); }

@@ -1,7 +1,6 @@
 #include "worker/engine/kernels/tree_attention.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <span>
@@ -17,6 +16,8 @@ static_assert(kHeadWidthMultiple == kLanes);
 // The weights of this many nodes are found together, so that one long loop takes all their
 // exponentials, and no load waits for the store before it.
 constexpr int64_t kNodesAtOnce = 8;
+// How many nodes ahead keys and values are fetched.
+constexpr int64_t kAhead = 2;
 
 // kWidth is the head width where that is worth fixing at compile time, and otherwise 0.
 template <typename T, int64_t kWidth>
@@ -98,13 +99,13 @@ class Kernel {
   // Calls visit(node's index, head's first column, path, weights, 1 / sum of the weights).
   template <typename Visit>
   void ForEachHead(Visit visit) {
+    FindPaths();
     for (int64_t first = 0; first < attention_.node_count; first += kNodesAtOnce) {
       const int64_t count = std::min(kNodesAtOnce, attention_.node_count - first);
-      FindPaths(first, count);
       FindWeights(first, count);
       const float* weights = weights_.data();
       for (int64_t i = 0; i < count; ++i) {
-        const Path path = PathOf(i);
+        const Path path = PathOf(first + i);
         for (int64_t column = begin_; column < end_; column += width(), weights += path.size()) {
           float sum = 0;
           for (size_t j = 0; j < path.size(); ++j) sum += weights[j];
@@ -118,27 +119,39 @@ class Kernel {
     return {&nodes_[path_ends_[i]], path_ends_[i + 1] - path_ends_[i]};
   }
 
-  void FindPaths(int64_t first, int64_t count) {
-    nodes_.clear();
-    for (int64_t i = 0; i < count; ++i) {
-      for (auto node = static_cast<int32_t>(attention_.first_node + first + i); node >= 0;
+  void FindPaths() {
+    for (int64_t i = 0; i < attention_.node_count; ++i) {
+      for (auto node = static_cast<int32_t>(attention_.first_node + i); node >= 0;
            node = attention_.parents[node]) {
         nodes_.push_back(node);
       }
-      path_ends_[i + 1] = nodes_.size();
+      path_ends_.push_back(nodes_.size());
+    }
+  }
+
+  // While decoding, each ancestor lies in another part of a cache that is larger than the core's.
+  void Prefetch(Path path) const {
+    constexpr int64_t kLine = 64 / sizeof(T);
+    for (const int32_t node : path) {
+      for (int64_t column = begin_; column < end_; column += kLine) {
+        __builtin_prefetch(Key(node) + column);
+        __builtin_prefetch(Value(node) + column);
+      }
     }
   }
 
   void FindWeights(int64_t first, int64_t count) {
-    const size_t size = nodes_.size() * (end_ - begin_) / width();
+    const size_t size = (path_ends_[first + count] - path_ends_[first]) * (end_ - begin_) / width();
     weights_.resize((size + kLanes - 1) / kLanes * kLanes);
     float* scores = weights_.data();
-    for (int64_t i = 0; i < count; ++i) {
+    for (int64_t i = first; i < first + count; ++i) {
+      if (attention_.first_node > 0 && i + kAhead < attention_.node_count)
+        Prefetch(PathOf(i + kAhead));
       const Path path = PathOf(i);
       for (int64_t column = begin_; column < end_; column += width(), scores += path.size()) {
         float highest = std::numeric_limits<float>::lowest();
         for (size_t j = 0; j < path.size(); ++j) {
-          scores[j] = Dot(Query(first + i) + column, Key(path[j]) + column);
+          scores[j] = Dot(Query(i) + column, Key(path[j]) + column);
           highest = std::max(highest, scores[j]);
         }
         for (size_t j = 0; j < path.size(); ++j) scores[j] -= highest;
@@ -156,9 +169,9 @@ class Kernel {
   int64_t begin_;
   int64_t end_;
   float scale_;
-  // The current nodes' paths, one after another.
+  // The nodes' paths, one after another.
   std::vector<int32_t> nodes_;
-  std::array<size_t, kNodesAtOnce + 1> path_ends_ = {};
+  std::vector<size_t> path_ends_ = {0};
   // For each current node, each head and each node of the path.
   std::vector<float> weights_;
 };
