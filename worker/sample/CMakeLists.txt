@@ -2,5 +2,5 @@ tabgen_library(tabgen_sample worker/sample PUBLIC tabgen_codec tabgen_engine)
 target_compile_options(tabgen_sample PRIVATE -O3 -fopenmp-simd)
 
 if(BUILD_TESTING)
-  tabgen_test(sample_test worker/sample tabgen_sample)
+  tabgen_test(sample_test worker/sample tabgen_sample nlohmann_json::nlohmann_json)
 endif()
