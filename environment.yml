@@ -41,6 +41,9 @@ dependencies:
   - postgresql=18.6
   - seaweedfs=4.18
   - python=3.12
+  - pandas=3.0
+  - pyarrow-core=24.0.0
+  - jq=1.8
   - grpcio=1.78.1
   - protobuf=6.33.5
   # Linters

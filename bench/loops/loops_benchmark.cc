@@ -14,8 +14,8 @@ constexpr int64_t kRows = 100'000;
 
 Table Read(const std::string& csv) { return ReadTable(csv, "orders.csv", {}).value(); }
 
-v1::Profile Profile(const Table& table) {
-  return ProfileTable(table, {}, ProfileEffort::kQuick, absl::OkStatus).value();
+PreparedTable Prepare(const Table& table) {
+  return PrepareTable(table, {}, ProfileEffort::kQuick, absl::OkStatus).value();
 }
 
 // Times `work`, which handles `rows` rows.
@@ -30,30 +30,29 @@ void ReadCsv(benchmark::State& state) {
   TimeRows(state, kRows, [&] { return Read(csv); });
 }
 
-void FindDependenciesAndFacts(benchmark::State& state) {
+void TypeProtectAndFindRules(benchmark::State& state) {
   const Table table = Read(ShopOrdersCsv(kRows, 1));
-  TimeRows(state, kRows, [&] { return Profile(table); });
+  TimeRows(state, kRows, [&] { return Prepare(table); });
 }
 
 void CodeColumns(benchmark::State& state) {
-  const Table table = Read(ShopOrdersCsv(kRows, 1));
-  const v1::Profile profile = Profile(table);
-  TimeRows(state, kRows, [&] { return FitCoding(table, profile); });
+  const PreparedTable table = Prepare(Read(ShopOrdersCsv(kRows, 1)));
+  TimeRows(state, kRows, [&] { return FitCoding(table); });
 }
 
-// The sampling loop without a network: draws, masks and cells.
-void MaskAndDraw(benchmark::State& state) {
+// The sampling loop without a network: draws, masks, cells and their texts.
+void MaskDrawAndWrite(benchmark::State& state) {
   constexpr int64_t kBlockRows = 1024;
   const RowCodec codec(CodeTable(ShopOrdersCsv(kRows, 1)).coding);
-  const Draws draws(1, std::ssize(codec.fields()));
-  BlockSampler sampler(codec, draws, std::make_unique<IgnorantDecoder>(codec));
-  TimeRows(state, kBlockRows, [&] { return sampler.Sample(state.iterations(), kBlockRows); });
+  TimeRows(state, kBlockRows, [&] {
+    return SampleCells(codec, std::make_unique<IgnorantDecoder>(codec), kBlockRows);
+  });
 }
 
 BENCHMARK(ReadCsv)->UseRealTime();
-BENCHMARK(FindDependenciesAndFacts);
+BENCHMARK(TypeProtectAndFindRules);
 BENCHMARK(CodeColumns);
-BENCHMARK(MaskAndDraw);
+BENCHMARK(MaskDrawAndWrite);
 
 }  // namespace
 }  // namespace tabgen

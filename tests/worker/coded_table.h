@@ -8,7 +8,7 @@
 
 #include "core/table_reader.h"
 #include "worker/codec/fit_coding.h"
-#include "worker/profile/profile.h"
+#include "worker/profile/prepare.h"
 
 namespace tabgen {
 
@@ -25,9 +25,11 @@ inline std::string RandomCsv(const std::string& header, int64_t rows,
   return csv;
 }
 
-inline FittedCoding CodeTable(const std::string& csv, const v1::TableSpec& spec = {}) {
-  const Table table = ReadTable(csv, "table.csv", {}).value();
-  return FitCoding(table, ProfileTable(table, spec, ProfileEffort::kQuick, absl::OkStatus).value());
+inline FittedCoding CodeTable(const std::string& csv, const v1::TableSpec& spec = {},
+                              std::string_view file_name = "table.csv") {
+  return FitCoding(PrepareTable(ReadTable(csv, file_name, {}).value(), spec, ProfileEffort::kQuick,
+                                absl::OkStatus)
+                       .value());
 }
 
 }  // namespace tabgen

@@ -25,6 +25,7 @@ ColumnCodec::ColumnCodec(const v1::Column& column, const v1::ColumnCoding& codin
     : column_(&column), coding_(&coding) {
   for (const v1::Piece& piece : coding.pieces()) {
     piece_edges_.push_back(piece_edges_.back() + static_cast<double>(piece.count()));
+    if (!piece.withheld()) drawable_end_ = piece_edges_.back();
     if (piece.has_low()) highs_.push_back(piece.high());
   }
   for (int32_t symbol = 0; symbol < symbol_count(); ++symbol) {

@@ -44,6 +44,8 @@ class ColumnCodec {
   int32_t PieceOfText(std::string_view text) const;
 
   Stretch whole() const { return {0, piece_edges_.back()}; }
+  // All but the withheld piece, which comes last.
+  Stretch drawable() const { return {0, drawable_end_}; }
   Stretch OfPiece(int32_t piece) const { return {piece_edges_[piece], piece_edges_[piece + 1]}; }
   // The numbers from `low` to `high`, both included. May be empty.
   Stretch Between(double low, double high) const;
@@ -63,6 +65,7 @@ class ColumnCodec {
   std::vector<double> piece_edges_ = {0};
   std::vector<double> symbol_edges_ = {0};
   std::vector<int32_t> symbol_of_piece_;
+  double drawable_end_ = 0;
   // The greatest number of each piece that has numbers.
   std::vector<double> highs_;
 };

@@ -11,11 +11,16 @@
 #include "worker/codec/exceptions.h"
 #include "worker/codec/facts/region.h"
 #include "worker/codec/fit_column.h"
+#include "worker/codec/list_coding.h"
 #include "worker/profile/facts/selection.h"
 #include "worker/profile/formula.h"
+#include "worker/profile/lists.h"
 
 namespace tabgen {
 namespace {
+
+// Rarer words than these share a symbol, since each symbol costs every position of a text.
+constexpr int32_t kMostWordSymbols = 4096;
 
 using Pieces = std::vector<std::vector<int32_t>>;
 
@@ -81,10 +86,15 @@ std::vector<ColumnNeeds> NeedsOf(const v1::RowCoding& coding, std::span<const Co
   return needs;
 }
 
-void SetCombinations(const Pieces& pieces, v1::StoredFact& stored) {
+void SetCombinations(const FittedCoding& fitted, v1::StoredFact& stored) {
+  const Pieces& pieces = fitted.pieces;
   absl::flat_hash_set<std::vector<int32_t>> seen;
   std::vector<int32_t> combination;
   for (size_t row = 0; row < pieces.front().size(); ++row) {
+    const auto is_withheld = [&](int32_t column) {
+      return fitted.coding.columns(column).pieces(pieces[column][row]).withheld();
+    };
+    if (std::ranges::any_of(stored.columns(), is_withheld)) continue;
     combination.clear();
     for (const int32_t column : stored.columns()) combination.push_back(pieces[column][row]);
     if (seen.insert(combination).second) {
@@ -115,34 +125,58 @@ void SetRegions(std::span<const ColumnView> columns, const Pieces& pieces, v1::S
   }
 }
 
-}  // namespace
+FittedCoding FitTable(const PreparedTable& prepared, bool is_words);
 
-FittedCoding FitCoding(const Table& table, const v1::Profile& profile) {
-  FittedCoding fitted;
-  auto& [coding, pieces] = fitted;
-  *coding.mutable_layout() = profile.layout();
-  const std::vector<bool> looked_up = ListFacts(profile, coding);
-  std::vector<ColumnView> columns;
-  columns.reserve(table.columns.size());
-  for (int i = 0; i < std::ssize(table.columns); ++i) {
-    columns.emplace_back(table.columns[i], profile.layout().columns(i));
+void AddLists(const PreparedTable& prepared, FittedCoding& fitted) {
+  for (const int32_t column : fitted.coding.order()) {
+    const auto list = std::ranges::find(prepared.lists, column, &PreparedList::column);
+    if (list == prepared.lists.end()) continue;
+    const v1::ColumnType type = fitted.coding.layout().columns(column).type();
+    FittedCoding items = FitTable(list->items, type == v1::COLUMN_TYPE_TEXT);
+    v1::ListCoding& coding = *fitted.coding.mutable_columns(column)->mutable_list();
+    *coding.mutable_items() = std::move(items.coding);
+    FitList(*list, type, items.pieces[0], coding);
+    fitted.lists.push_back({std::move(items.pieces), std::move(items.lists), list->edges});
   }
+}
 
-  const std::vector<ColumnNeeds> needs = NeedsOf(coding, columns);
+FittedCoding FitTable(const PreparedTable& prepared, bool is_words) {
+  const Table& table = prepared.table;
+  FittedCoding fitted;
+  v1::RowCoding& coding = fitted.coding;
+  *coding.mutable_layout() = prepared.profile.layout();
+  const std::vector<bool> looked_up = ListFacts(prepared.profile, coding);
+  const std::vector<ColumnView> columns = prepared.Views();
+
+  std::vector<ColumnNeeds> needs = NeedsOf(coding, columns);
+  if (is_words) {
+    needs[0].most_label_symbols = kMostWordSymbols;
+    needs[0].distinct_label = kEndOfText;
+  }
   for (size_t i = 0; i < columns.size(); ++i) {
+    const ColumnProtection& protection = prepared.protection.columns[i];
+    needs[i].rarity = {protection.threshold, table.owners};
     v1::ColumnCoding& column = *coding.add_columns();
-    pieces.push_back(FitColumn(columns[i], needs[i], column));
+    fitted.pieces.push_back(FitColumn(columns[i], needs[i], column));
     column.set_predicted(!looked_up[i] && column.symbol_ends_size() > 1);
+    if (protection.invention) *column.mutable_invention() = *protection.invention;
   }
   if (std::ranges::none_of(coding.columns(), &v1::ColumnCoding::predicted)) {
     coding.mutable_columns(0)->set_predicted(true);
   }
   for (v1::StoredFact& stored : *coding.mutable_facts()) {
-    if (IsDependency(stored)) SetCombinations(pieces, stored);
-    if (stored.fact().has_support()) SetRegions(columns, pieces, stored);
+    if (IsDependency(stored)) SetCombinations(fitted, stored);
+    if (stored.fact().has_support()) SetRegions(columns, fitted.pieces, stored);
   }
   AddExceptionColumns(columns, fitted);
+  AddLists(prepared, fitted);
   return fitted;
+}
+
+}  // namespace
+
+FittedCoding FitCoding(const PreparedTable& prepared) {
+  return FitTable(prepared, /*is_words=*/false);
 }
 
 }  // namespace tabgen

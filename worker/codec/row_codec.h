@@ -1,4 +1,5 @@
-// The automaton that makes a row: which field comes next, and what it may hold.
+// The automaton that makes a record: which field comes next, what it may hold, and which lists
+// follow the fields. A list's items are records too.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +12,7 @@
 #include "tabgen/v1/manifest.pb.h"
 #include "worker/codec/column_codec.h"
 #include "worker/codec/facts/fact.h"
+#include "worker/codec/list_codec.h"
 #include "worker/codec/stretch.h"
 
 namespace tabgen {
@@ -23,6 +25,9 @@ struct Field {
   // The network's slot that predicts it. Without one, it is drawn by the input's frequencies from
   // what the facts allow, which for a determined column is one value.
   int32_t slot = kNoSlot;
+  // The facts about it, and the first field that any of them is about.
+  std::vector<int32_t> facts;
+  int32_t first_related_field = 0;
 };
 
 // Why a field has no value left.
@@ -36,34 +41,44 @@ struct DeadEnd {
 // Thread-safe.
 class RowCodec {
  public:
-  explicit RowCodec(v1::RowCoding coding);
+  // The predicted fields get slots from `first_slot` on, and then the lists' items do.
+  explicit RowCodec(v1::RowCoding coding, int32_t first_slot = 0);
   RowCodec(const RowCodec&) = delete;
   RowCodec& operator=(const RowCodec&) = delete;
 
   const v1::RowCoding& coding() const { return coding_; }
   // In the file's order, and then the hidden ones.
   const std::vector<ColumnCodec>& columns() const { return columns_; }
-  // In generation order.
+  // Both in generation order.
   const std::vector<Field>& fields() const { return fields_; }
+  const std::vector<ListCodec>& lists() const { return lists_; }
+  // The column of each of its own and its items' slots.
+  const std::vector<const ColumnCodec*>& slots() const { return slots_; }
 
+  int32_t field_count() const { return static_cast<int32_t>(fields_.size()); }
+  int32_t FieldOf(int32_t column) const { return field_of_[column]; }
   const Fact& fact(int index) const { return *facts_[index]; }
+
+  // Whether the numbers on the column's axis are a formula's remainders.
+  bool IsComputed(int32_t column) const { return coding_.columns(column).has_result_range(); }
+  // What that formula gives for `row`.
+  double Computed(int32_t column, PartialRow row) const;
 
   // Sets `allowed` to what `field` may hold after the earlier fields of `row`, which has a cell
   // for each column. Returns the reason if that is nothing.
-  std::optional<DeadEnd> FindAllowed(int32_t field, std::span<const Cell> row,
-                                     Allowed& allowed) const;
+  std::optional<DeadEnd> FindAllowed(int32_t field, PartialRow row, Allowed& allowed) const;
 
-  // Stores what was drawn for `field` in `row`.
-  void SetCell(int32_t field, Cell drawn, std::span<Cell> row) const;
+  // Stores in `row` what was drawn for `field` from `allowed`.
+  void SetCell(int32_t field, Cell drawn, const Allowed& allowed, std::span<Cell> row) const;
 
  private:
   v1::RowCoding coding_;
   std::vector<ColumnCodec> columns_;
   std::vector<Field> fields_;
+  std::vector<int32_t> field_of_;
+  std::vector<ListCodec> lists_;
+  std::vector<const ColumnCodec*> slots_;
   std::vector<std::unique_ptr<Fact>> facts_;
-  // For each field: the facts about it, and the first field that any of them is about.
-  std::vector<std::vector<int32_t>> facts_of_field_;
-  std::vector<int32_t> first_related_field_;
 };
 
 }  // namespace tabgen

@@ -1,6 +1,7 @@
 #include "worker/codec/stretch.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tabgen {
 
@@ -16,6 +17,20 @@ Stretches Unite(Stretches stretches) {
     }
   }
   return merged;
+}
+
+Stretches Complement(std::span<const Stretch> stretches, Stretch whole) {
+  Stretches gaps = {whole};
+  for (const Stretch stretch : stretches) {
+    gaps.back().end = stretch.begin;
+    gaps.push_back({stretch.end, whole.end});
+  }
+  return Unite(std::move(gaps));
+}
+
+bool Allowed::Overlaps(Stretch other) const {
+  const auto next = std::ranges::upper_bound(stretches_, other.begin, {}, &Stretch::end);
+  return next != stretches_.end() && next->begin < other.end;
 }
 
 void Allowed::Intersect(std::span<const Stretch> others) {

@@ -23,6 +23,9 @@ using Stretches = std::vector<Stretch>;
 // Sorts stretches, joins those that overlap or touch, and drops the empty ones.
 Stretches Unite(Stretches stretches);
 
+// The parts of `whole` outside `stretches`, which are sorted and do not overlap.
+Stretches Complement(std::span<const Stretch> stretches, Stretch whole);
+
 // The values that a cell may still take.
 class Allowed {
  public:
@@ -31,6 +34,8 @@ class Allowed {
 
   // Keeps only what also lies in `others`, which are sorted and do not overlap.
   void Intersect(std::span<const Stretch> others);
+
+  bool Overlaps(Stretch other) const;
 
   // Sorted, not overlapping, and none of them empty.
   std::span<const Stretch> stretches() const { return stretches_; }

@@ -146,10 +146,11 @@ absl::Status Serve(Flags flags) {
   spdlog::info("{} works for {} on {} with {} threads", flags.worker.id, flags.server.address,
                flags.worker.compute, ThreadCount());
 
-  SampleJobRunner sampler(settings.compute);
+  SampleJobRunner sampler(settings.compute, flags.warm_bytes);
   Worker worker(flags.worker, [&](const v1::Task& task, TaskContext& context) -> TaskResult {
     if (task.has_sample()) return sampler.Run(task.sample(), context);
     const absl::Cleanup release = ReleaseFreeMemory;
+    if (task.has_impute()) return sampler.Run(task.impute(), context);
     if (task.has_train()) return Train(task.train(), flags, settings, context);
     if (task.has_profile()) return RunProfileJob(task.profile(), context);
     return absl::UnimplementedError("this worker does not know that kind of task; upgrade it");

@@ -50,7 +50,7 @@ std::string FastBackbone(TableSize table) {
   const bool is_large = table.training_rows >= 200'000;
   const bool is_deep = is_large || (table.training_rows >= 10'000 &&
                                     2 * table.numeric_slots > table.slots && table.slots > 4);
-  return SmallBackboneConfig(is_deep ? 2 : 1, is_large ? 96 : 64, table.slots);
+  return SmallBackboneConfig(is_deep ? 2 : 1, is_large ? 96 : 64, table.longest);
 }
 
 TrainOptions FastDefaults(TableSize table, const BackboneShape& backbone, Compute /*compute*/) {

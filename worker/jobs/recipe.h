@@ -21,6 +21,11 @@ struct TableSize {
   int64_t slots = 0;
   // The slots that hold numbers.
   int64_t numeric_slots = 0;
+  // The slots of lists' items, which a row can have many times.
+  int64_t repeating_slots = 0;
+  // Positions in a training row on average, and the most that any row can have.
+  double positions = 0;
+  int64_t longest = 0;
 };
 
 struct Recipe {

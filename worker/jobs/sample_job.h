@@ -1,41 +1,32 @@
-// The sampling job: from a stored model to committed rows.
+// The sampling and imputing jobs: from a stored model to committed rows.
 #pragma once
 
-#include <list>
 #include <memory>
-#include <string>
 
 #include "absl/status/statusor.h"
 
 #include "tabgen/v1/worker_service.pb.h"
 #include "worker/engine/compute.h"
 #include "worker/jobs/task_context.h"
+#include "worker/jobs/warm_models.h"
 
 namespace tabgen {
 
-struct Generator;
-
-// Keeps the latest models loaded from one task to the next. Not thread-safe.
+// Not thread-safe.
 class SampleJobRunner {
  public:
-  explicit SampleJobRunner(Compute compute) : compute_(compute) {}
+  explicit SampleJobRunner(Compute compute, size_t warm_bytes = 256 << 20)
+      : models_(compute, warm_bytes) {}
 
   absl::StatusOr<v1::TaskSuccess> Run(const v1::SampleTask& task, TaskContext& context);
+  absl::StatusOr<v1::TaskSuccess> Run(const v1::ImputeTask& task, TaskContext& context);
 
  private:
-  struct WarmModel {
-    std::string key;
-    size_t bytes = 0;
-    std::shared_ptr<const Generator> generator;
-  };
+  struct Guidance;
 
-  absl::StatusOr<std::shared_ptr<const Generator>> Load(const std::string& key,
-                                                        TaskContext& context);
-
-  Compute compute_;
-  // The latest used comes first.
-  std::list<WarmModel> warm_;
-  size_t warm_bytes_ = 0;
+  WarmModels models_;
+  // The latest conditions', since the next task is likely to be another shard of their sample.
+  std::shared_ptr<const Guidance> guidance_;
 };
 
 }  // namespace tabgen

@@ -9,7 +9,7 @@
 
 #include "tabgen/v1/manifest.pb.h"
 #include "worker/engine/compute.h"
-#include "worker/sample/row_stream.h"
+#include "worker/sample/generator.h"
 
 namespace tabgen {
 

@@ -3,10 +3,12 @@
 #include <utility>
 
 #include "core/status_macros.h"
+#include "worker/codec/copies.h"
 #include "worker/codec/fit_coding.h"
 #include "worker/jobs/base_model.h"
 #include "worker/jobs/profile_job.h"
 #include "worker/jobs/recipe.h"
+#include "worker/jobs/row_split.h"
 #include "worker/jobs/stored_model.h"
 #include "worker/jobs/training_data.h"
 #include "worker/jobs/training_loop.h"
@@ -52,17 +54,21 @@ absl::StatusOr<v1::TaskSuccess> RunTrainJob(const v1::TrainTask& task,
   const v1::TrainSpec& spec = task.spec();
   const Compute compute = settings.compute;
   ASSIGN_OR_RETURN(const Recipe recipe, FindRecipe(spec));
-  ASSIGN_OR_RETURN(ProfiledTable input,
-                   ReadAndProfile(task.dataset(), spec.table(), ProfileEffort::kQuick, context));
+  const auto tick = [&] { return context.Tick(); };
+  ASSIGN_OR_RETURN(Table table, ReadDataset(task.dataset(), context));
+  const RowSplit split = SplitRows(table, spec.seed());
+  ASSIGN_OR_RETURN(PreparedTable input,
+                   PrepareTable(std::move(table), spec.table(), ProfileEffort::kQuick, tick));
 
-  auto [coding, pieces] = FitCoding(input.table, input.profile);
-  RETURN_IF_ERROR(context.Tick());
+  FittedCoding fitted = FitCoding(input);
+  CopyCounter copies(input.Views(), fitted.pieces);
+  RETURN_IF_ERROR(tick());
+  v1::RowCoding& coding = fitted.coding;
   const RowCodec codec(coding);
-  const RowSplit split = SplitRows(input.table, spec.seed());
-  const Sequences training = EncodeRows(codec, pieces, split.training);
-  const Sequences validation = EncodeRows(codec, pieces, split.validation);
+  const Sequences training = EncodeRows(codec, fitted, split.training);
+  const Sequences validation = EncodeRows(codec, fitted, split.validation);
 
-  const TableSize size = SizeOf(codec, split);
+  const TableSize size = SizeOf(codec, training, validation);
   ASSIGN_OR_RETURN(const BaseModel base, PrepareBaseModel(recipe, spec, codec, size, context));
   const TrainOptions options = PlanTraining(recipe, spec, size, base.shape, compute);
   ASSIGN_OR_RETURN(auto trainer,
@@ -77,8 +83,12 @@ absl::StatusOr<v1::TaskSuccess> RunTrainJob(const v1::TrainTask& task,
 
   const SamplePlan sampling = PlanSampling(coding, base.shape, compute);
   ASSIGN_OR_RETURN(const Model model, Model::Load(base.network.backbone_config, weights, compute));
-  RETURN_IF_ERROR(Calibrate(
-      model.NewDecoder(), sampling.calibration_rows, [&] { return context.Tick(); }, coding));
+  ASSIGN_OR_RETURN(const std::vector<Record> trial,
+                   Calibrate(model.NewDecoder(), sampling.calibration_rows, tick, coding));
+  for (const Record& row : trial) {
+    copies.Observe(std::span(row.cells).first(coding.layout().columns_size()));
+  }
+  *coding.mutable_copy_limit() = copies.Limit();
 
   return Publish(Describe(recipe, base, std::move(coding)), weights, report, sampling, context);
 }

@@ -1,5 +1,6 @@
 tabgen_library(tabgen_profile worker/profile
-  PUBLIC tabgen_core absl::function_ref absl::inlined_vector)
+  PUBLIC tabgen_core absl::function_ref absl::inlined_vector
+  PRIVATE re2::re2)
 
 if(BUILD_TESTING)
   tabgen_test(profile_test worker/profile tabgen_profile)

@@ -176,6 +176,8 @@ absl::StatusOr<std::vector<v1::ColumnType>> RequestedTypes(const Table& table,
 
 }  // namespace
 
+bool SpellsMissing(std::string_view cell) { return IsOneOf(cell, kMissingSpellings); }
+
 absl::StatusOr<v1::TableLayout> InferLayout(const Table& table, const v1::TableSpec& spec,
                                             WorkMeter& meter) {
   ASSIGN_OR_RETURN(const std::vector<v1::ColumnType> types, RequestedTypes(table, spec));

@@ -10,6 +10,9 @@
 
 namespace tabgen {
 
+// Whether a cell is one of the usual ways to write that a number is missing.
+bool SpellsMissing(std::string_view cell);
+
 // Gives each column its type, missing spellings and number format. It is INVALID_ARGUMENT if `spec`
 // names a column that is not there or a type that its cells cannot have, or if nothing shows which
 // character is the decimal mark.

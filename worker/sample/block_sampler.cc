@@ -1,115 +1,115 @@
 #include "worker/sample/block_sampler.h"
 
-#include <numeric>
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 
 #include "core/status_macros.h"
+#include "worker/codec/copies.h"
 
 namespace tabgen {
 namespace {
 
-// After every this many dead ends a row starts over, as its first cells may be the cause.
-constexpr int32_t kRedrawsBeforeRestart = 8;
-constexpr int32_t kMostRedraws = 200;
+// A row that is still a copy after this many tries is one that chance explains.
+constexpr int kMostCopyRedraws = 8;
+// Bounds the harm of a draft that outweighs all that the trials saw.
+constexpr double kMostRepeats = 16;
+// As a multiple of the drafts that the guide expects.
+constexpr double kPatience = 200;
+constexpr int64_t kLeastDrafts = 32;
 
 }  // namespace
 
-BlockSampler::BlockSampler(const RowCodec& codec, const Draws& draws,
-                           std::unique_ptr<Decoder> decoder)
-    : codec_(codec),
-      draws_(draws),
-      decoder_(std::move(decoder)),
-      width_(std::ssize(codec.columns())) {
-  for (const v1::ColumnCoding& column : codec.coding().columns()) {
-    calibrations_.emplace_back(column.calibration().begin(), column.calibration().end());
+absl::StatusOr<std::span<const Record>> BlockSampler::Sample(RowRange block) {
+  records_.resize(block.size());
+  if (guides_.empty()) {
+    RETURN_IF_ERROR(SampleFreely(block));
+    return records_;
   }
-}
-
-absl::Status BlockSampler::Sample(int64_t first_row, int64_t count, const Calibrator& calibrator) {
-  decoder_->Reset();
-  first_row_ = first_row;
-  states_.resize(count);
-  for (RowState& state : states_)
-    state = {.allowed = std::move(state.allowed)};  // Keeps its memory.
-  cells_.resize(count * width_);
-  prefixes_.resize(count * width_);
-
-  std::vector<int64_t> waiting(count);
-  std::iota(waiting.begin(), waiting.end(), 0);
-  std::vector<Prefix> prefixes;
-  while (true) {
-    for (const int64_t index : waiting) RETURN_IF_ERROR(Advance(index));
-    std::erase_if(waiting, [&](int64_t index) { return states_[index].field == width_; });
-    if (waiting.empty()) return absl::OkStatus();
-
-    prefixes.clear();
-    for (const int64_t index : waiting) {
-      prefixes.push_back(states_[index].prefix);
-      prefixes.back().next_slot = codec_.fields()[states_[index].field].slot;
+  // Sobol points share the rows out almost exactly, in any stretch of the sample.
+  std::vector<std::vector<int64_t>> places(guides_.size());
+  for (int64_t row = block.begin; row < block.end; ++row) {
+    double rest = sampler_.draws().Uniform({.row = row});
+    size_t i = 0;
+    for (; i + 1 < guides_.size() && rest >= guides_[i].stratum.share; ++i) {
+      rest -= guides_[i].stratum.share;
     }
-    const std::span<const Prediction> predictions = decoder_->Step(prefixes);
-    if (calibrator) RETURN_IF_ERROR(Calibrate(waiting, predictions, calibrator));
-    for (size_t i = 0; i < waiting.size(); ++i) Draw(waiting[i], &predictions[i]);
+    places[i].push_back(row - block.begin);
   }
+  for (size_t i = 0; i < guides_.size(); ++i) {
+    RETURN_IF_ERROR(SampleGuided(guides_[i], 1 + block.begin * guides_.size() + i, places[i]));
+  }
+  return records_;
 }
 
-absl::Status BlockSampler::Advance(int64_t index) {
-  RowState& state = states_[index];
-  while (state.field < width_) {
-    prefixes_[index * width_ + state.field] = state.prefix;
-    if (const auto dead_end = codec_.FindAllowed(state.field, row(index), state.allowed)) {
-      if (++state.redraws > kMostRedraws) {
-        return absl::FailedPreconditionError(
-            absl::StrCat("no row that keeps the fact \"", dead_end->fact, "\" was found in ",
-                         kMostRedraws, " tries; train the model for longer"));
-      }
-      state.field = state.redraws % kRedrawsBeforeRestart == 0 ? 0 : dead_end->first_field;
-      state.prefix = prefixes_[index * width_ + state.field];
-    } else if (codec_.fields()[state.field].slot == Field::kNoSlot) {
-      Draw(index, /*prediction=*/nullptr);
-    } else {
-      break;
+bool BlockSampler::IsCopyToAvoid(const Draft& draft) const {
+  const v1::RowCoding& coding = codec_.coding();
+  return coding.has_copy_limit() &&
+         ShouldRedraw(coding.copy_limit(),
+                      std::span(draft.record.cells).first(coding.layout().columns_size()),
+                      sampler_.draws().Uniform(draft.key.OfField(codec_.field_count() + 1)));
+}
+
+absl::Status BlockSampler::SampleFreely(RowRange block) {
+  sampler_.drawer().Reset();
+  drafts_.resize(block.size());
+  for (int64_t row = block.begin; Draft& draft : drafts_) draft.Start({.row = row++});
+  for (int redraws = 0;; ++redraws) {
+    RETURN_IF_ERROR(sampler_.DrawFields(codec_, drafts_, codec_.field_count()));
+    if (redraws == kMostCopyRedraws) break;
+    bool has_copies = false;
+    for (Draft& draft : drafts_) {
+      if (!IsCopyToAvoid(draft)) continue;
+      draft.Start(draft.key.Fork(0));
+      has_copies = true;
+    }
+    if (!has_copies) break;
+  }
+  RETURN_IF_ERROR(sampler_.Finish(codec_, drafts_));
+  for (size_t i = 0; i < drafts_.size(); ++i) std::swap(records_[i], drafts_[i].record);
+  return absl::OkStatus();
+}
+
+absl::Status BlockSampler::SampleGuided(const Guide& guide, uint64_t stream,
+                                        std::span<const int64_t> places) {
+  const auto drafts_for = [&](size_t rows) { return static_cast<double>(rows) / guide.yield; };
+  const double most_rows = kPatience * drafts_for(places.size());
+  for (int64_t row = 0; !places.empty();) {
+    if (static_cast<double>(row) > most_rows) {
+      return absl::FailedPreconditionError(absl::StrCat("too few rows meet the conditions on ",
+                                                        guide.stratum.columns, "; loosen them"));
+    }
+    sampler_.drawer().Reset();
+    drafts_.resize(std::min<int64_t>(
+        most_drafts_, kLeastDrafts + std::llround(1.05 * drafts_for(places.size()))));
+    for (Draft& draft : drafts_) draft.Start({row++, stream}, guide.aim());
+    RETURN_IF_ERROR(sampler_.DrawFields(codec_, drafts_, guide.stratum.evidence.EndField()));
+
+    std::vector<Draft> kept = Resample(guide, places.size());
+    RETURN_IF_ERROR(sampler_.Finish(codec_, kept));
+    for (Draft& draft : kept) {
+      if (draft.is_dropped() || IsCopyToAvoid(draft)) continue;
+      records_[places.front()] = std::move(draft.record);
+      places = places.subspan(1);
     }
   }
   return absl::OkStatus();
 }
 
-void BlockSampler::Draw(int64_t index, const Prediction* prediction) {
-  RowState& state = states_[index];
-  const int32_t column = codec_.fields()[state.field].column;
-  const ColumnCodec& codec = codec_.columns()[column];
-  distribution_.Set(codec, state.allowed,
-                    prediction != nullptr ? prediction->probabilities : std::span<const float>(),
-                    calibrations_[column]);
-  const Cell cell =
-      distribution_.Quantile(draws_.Uniform(first_row_ + index, state.field, state.redraws));
-  codec_.SetCell(state.field, cell, std::span(cells_).subspan(index * width_, width_));
-  if (prediction != nullptr) state.prefix = {prediction->node, codec.SymbolOf(cell.piece)};
-  ++state.field;
-}
-
-absl::Status BlockSampler::Calibrate(std::span<const int64_t> waiting,
-                                     std::span<const Prediction> predictions,
-                                     const Calibrator& calibrator) {
-  int32_t furthest = 0;
-  for (const int64_t index : waiting) furthest = std::max(furthest, states_[index].field);
-  const int32_t column = codec_.fields()[furthest].column;
-  if (!calibrations_[column].empty()) return absl::OkStatus();
-
-  std::vector<size_t> arrivals;
-  for (size_t i = 0; i < waiting.size(); ++i) {
-    if (states_[waiting[i]].field == furthest) arrivals.push_back(i);
+std::vector<Draft> BlockSampler::Resample(const Guide& guide, size_t most) const {
+  std::vector<Draft> kept;
+  for (const Draft& draft : drafts_) {
+    const double due = std::min(std::exp(draft.mark.log_weight - guide.log_bar), kMostRepeats);
+    const auto repeats =
+        static_cast<int>(due + sampler_.draws().Uniform(draft.key.OfField(codec_.field_count())));
+    for (int repeat = 0; repeat < repeats && kept.size() < most; ++repeat) {
+      kept.push_back(draft);
+      if (repeat > 0) kept.back().key = draft.key.Fork(-repeat);
+    }
   }
-  const auto of_row = [&](int64_t arrival) -> const CellDistribution& {
-    const size_t i = arrivals[arrival];
-    distribution_.Set(codec_.columns()[column], states_[waiting[i]].allowed,
-                      predictions[i].probabilities, /*calibration=*/{});
-    return distribution_;
-  };
-  ASSIGN_OR_RETURN(calibrations_[column], calibrator(column, std::ssize(arrivals), of_row));
-  return absl::OkStatus();
+  return kept;
 }
 
 }  // namespace tabgen

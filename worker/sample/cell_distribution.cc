@@ -25,8 +25,7 @@ double Overlap(Stretch a, Stretch b) {
 }  // namespace
 
 void CellDistribution::Set(const ColumnCodec& codec, const Allowed& allowed,
-                           std::span<const float> probabilities,
-                           std::span<const float> calibration) {
+                           std::span<const float> probabilities) {
   codec_ = &codec;
   allowed_ = allowed.stretches();
   SetAllowedShares();
@@ -41,9 +40,15 @@ void CellDistribution::Set(const ColumnCodec& codec, const Allowed& allowed,
   for (size_t i = 0; i < weights_.size(); ++i) {
     weights_[i] *= probabilities[first + i] + kLeastProbability;
   }
-  if (calibration.empty()) return;
-  for (size_t i = 0; i < weights_.size(); ++i) weights_[i] *= calibration[first + i];
+  Scale(codec.coding().calibration());
 }
+
+void CellDistribution::Scale(std::span<const float> factors) {
+  if (factors.empty()) return;
+  for (size_t i = 0; i < weights_.size(); ++i) weights_[i] *= factors[first_symbol_ + i];
+}
+
+float CellDistribution::Total() const { return Sum(weights_); }
 
 void CellDistribution::SetAllowedShares() {
   first_symbol_ = 0;
@@ -77,7 +82,7 @@ void CellDistribution::SetAllowedShares() {
 
 Cell CellDistribution::Quantile(double u) const {
   const std::span<const float> weights = weights_;
-  double rest = u * Sum(weights);
+  double rest = u * Total();
   size_t index = 0;
   for (; index + kGroup < weights.size(); index += kGroup) {
     const float group = Sum(weights.subspan(index).first<kGroup>());

@@ -13,15 +13,18 @@ namespace tabgen {
 // Within a symbol, values are as likely as they were frequent. Keeps its memory from cell to cell.
 class CellDistribution {
  public:
-  // `probabilities` and `calibration` have an entry for each symbol. Without probabilities the
-  // input's frequencies stand in, and without a calibration the factors are 1. `codec` and
-  // `allowed` must stay as they are while this is in use, and `allowed` must not be empty.
-  void Set(const ColumnCodec& codec, const Allowed& allowed, std::span<const float> probabilities,
-           std::span<const float> calibration);
+  // `probabilities` has an entry for each symbol, which the column's calibration corrects. Without
+  // any, the input's frequencies stand in. `codec` and `allowed` must stay as they are while this
+  // is in use, and `allowed` must not be empty.
+  void Set(const ColumnCodec& codec, const Allowed& allowed, std::span<const float> probabilities);
+
+  // Multiplies each symbol's weight by its factor, if there are any.
+  void Scale(std::span<const float> factors);
 
   // The symbols from `first_symbol()` on, in proportion to their chances. The others have none.
   int32_t first_symbol() const { return first_symbol_; }
   std::span<const float> weights() const { return weights_; }
+  float Total() const;
 
   // The value at quantile `u`, in (0, 1).
   Cell Quantile(double u) const;

@@ -7,14 +7,6 @@ namespace {
 
 constexpr uint32_t kSobolIndexMask = (1U << kSobolBits) - 1;
 
-// SplitMix64's finaliser. Abseil's hashes will not do, as they change from process to process.
-uint64_t Mix(uint64_t key, uint64_t value) {
-  uint64_t x = key + (value + 1) * 0x9E3779B97F4A7C15;
-  x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9;
-  x = (x ^ (x >> 27)) * 0x94D049BB133111EB;
-  return x ^ (x >> 31);
-}
-
 uint32_t ReverseBits(uint32_t x) {
   x = (x & 0x55555555) << 1 | (x >> 1 & 0x55555555);
   x = (x & 0x33333333) << 2 | (x >> 2 & 0x33333333);
@@ -37,14 +29,15 @@ uint32_t Scramble(uint32_t x, uint64_t key) {
 }  // namespace
 
 Draws::Draws(uint64_t seed, int64_t fields)
-    : seed_(Mix(seed, 0)), directions_(MakeSobolDirections(fields)) {}
+    : seed_(MixHash(seed, 0)), directions_(MakeSobolDirections(fields)) {}
 
-double Draws::Uniform(int64_t row, int32_t field, int32_t redraw) const {
+double Draws::Uniform(DrawKey key) const {
+  const auto [row, stream, salt, field] = key;
   // Each run of 2^30 rows scrambles the sequence anew.
-  const uint64_t run_key = Mix(seed_, row >> kSobolBits);
-  const uint64_t field_key = Mix(run_key, field);
-  uint64_t bits = Mix(field_key + redraw, row);
-  if (redraw == 0) {
+  const uint64_t run_key = MixHash(seed_, MixHash(stream, row >> kSobolBits));
+  const uint64_t field_key = MixHash(run_key, field);
+  uint64_t bits = MixHash(field_key + salt, row);
+  if (salt == 0 && field < std::ssize(directions_)) {
     uint32_t point = 0;
     for (uint32_t index = Scramble(row & kSobolIndexMask, run_key) & kSobolIndexMask; index != 0;
          index &= index - 1) {

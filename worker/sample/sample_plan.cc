@@ -9,8 +9,9 @@ namespace {
 constexpr int64_t kFirstBlockRows = 128;
 constexpr int64_t kMostCalibrationRows = 16384;
 constexpr double kChunkBytes = 1.5 * (1 << 20);
-// A guess at a new number's length.
+// Guesses at the lengths of a new number and of an invented cell.
 constexpr int64_t kSpanTextBytes = 8;
+constexpr int64_t kInventedBytes = 32;
 constexpr int64_t kOffsetBytes = sizeof(int32_t);
 
 // What a device should take on at once.
@@ -35,15 +36,28 @@ double InputRows(const v1::RowCoding& coding) {
   return static_cast<double>(rows);
 }
 
-double MeanRowBytes(const v1::RowCoding& coding) {
-  int64_t bytes = 0;
+// Over all of the input's rows, with their lists' items.
+double InputBytes(const v1::RowCoding& coding) {
+  double bytes = 0;
   for (const v1::ColumnCoding& column : coding.columns()) {
     for (const v1::Piece& piece : column.pieces()) {
-      bytes += piece.count() *
-               (kOffsetBytes + (piece.has_text() ? std::ssize(piece.text()) : kSpanTextBytes));
+      const int64_t text_bytes = column.has_invention() ? kInventedBytes
+                                 : piece.has_text()     ? std::ssize(piece.text())
+                                                        : kSpanTextBytes;
+      bytes += static_cast<double>(piece.count() * (kOffsetBytes + text_bytes));
     }
+    if (column.has_list()) bytes += InputBytes(column.list().items());
   }
-  return static_cast<double>(bytes) / InputRows(coding);
+  return bytes;
+}
+
+double InputPositions(const v1::RowCoding& coding) {
+  double positions = 0;
+  for (const v1::ColumnCoding& column : coding.columns()) {
+    if (column.predicted()) positions += InputRows(coding);
+    if (column.has_list()) positions += InputPositions(column.list().items());
+  }
+  return positions;
 }
 
 }  // namespace
@@ -57,23 +71,27 @@ RowRange SamplePlan::BlockOf(int64_t row) const {
 SamplePlan PlanSampling(const v1::RowCoding& coding, const BackboneShape& backbone,
                         Compute compute) {
   const Appetite& appetite = compute.on_gpu() ? kGpu : kCpu;
-  const int64_t slots = std::ranges::count_if(coding.columns(), &v1::ColumnCoding::predicted);
-  const auto row_cache_bytes =
-      static_cast<double>(slots * backbone.layers * 2 * backbone.width * (compute.bf16 ? 2 : 4));
-  const auto row_work = static_cast<double>(slots * backbone.matrix_weights);
-  const double rows_in_chunk_bytes = kChunkBytes / MeanRowBytes(coding);
+  const double positions = InputPositions(coding) / InputRows(coding);
+  const double row_cache_bytes =
+      positions *
+      static_cast<double>(backbone.layers * 2 * backbone.width * (compute.bf16 ? 2 : 4));
+  const double row_work = positions * static_cast<double>(backbone.matrix_weights);
+  const double rows_in_a_second = appetite.chunk_work / row_work;
+  const double rows_in_chunk_bytes = kChunkBytes * InputRows(coding) / InputBytes(coding);
 
   SamplePlan plan;
   plan.block_rows =
       PowerOfTwo(std::min(appetite.block_cache_bytes / row_cache_bytes, 8 * rows_in_chunk_bytes), 1,
                  appetite.most_block_rows);
-  plan.chunk_rows = PowerOfTwo(std::min(rows_in_chunk_bytes, appetite.chunk_work / row_work),
-                               plan.block_rows, 1 << 20);
+  plan.chunk_rows =
+      PowerOfTwo(std::min(rows_in_chunk_bytes, rows_in_a_second), plan.block_rows, 1 << 20);
   plan.shard_rows = 16 * plan.chunk_rows;
   // The input's own shares are no more exact than a trial of a few times its size.
   plan.calibration_rows = PowerOfTwo(
       std::min(appetite.calibration_cache_bytes / row_cache_bytes, 4 * InputRows(coding)), 1,
       kMostCalibrationRows);
+  plan.trial_rows = std::max(plan.block_rows, PowerOfTwo(rows_in_a_second, 1024, 4096));
+  plan.impute_drafts = PowerOfTwo(rows_in_a_second / 32, 16, 64);
   return plan;
 }
 

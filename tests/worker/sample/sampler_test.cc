@@ -21,8 +21,9 @@ TEST(DrawsTest, SpreadsEachFieldEvenlyAndFieldsIndependently) {
   std::set<int> strata;
   std::map<std::pair<int, int>, int> squares;
   for (int64_t row = 0; row < 1024; ++row) {
-    strata.insert(static_cast<int>(draws.Uniform(row, 39, 0) * 1024));
-    ++squares[{draws.Uniform(row, 2, 0) * 4, draws.Uniform(row, 3, 0) * 4}];
+    strata.insert(static_cast<int>(draws.Uniform({.row = row, .field = 39}) * 1024));
+    ++squares[{draws.Uniform({.row = row, .field = 2}) * 4,
+               draws.Uniform({.row = row, .field = 3}) * 4}];
   }
   EXPECT_EQ(strata.size(), 1024);
   EXPECT_THAT(squares, testing::Each(Pair(testing::_, 64)));
@@ -32,8 +33,8 @@ TEST(DrawsTest, OneRowIsUniformOverSeedsAndRedraws) {
   double over_seeds = 0;
   double over_redraws = 0;
   for (int i = 0; i < 2000; ++i) {
-    over_seeds += std::pow(Draws(i, 2).Uniform(0, 1, 0), 2) / 2000;
-    over_redraws += std::pow(Draws(0, 2).Uniform(0, 1, i), 2) / 2000;
+    over_seeds += std::pow(Draws(i, 2).Uniform({.field = 1}), 2) / 2000;
+    over_redraws += std::pow(Draws(0, 2).Uniform(DrawKey().Fork(i)), 2) / 2000;
   }
   EXPECT_NEAR(over_seeds, 1.0 / 3, 0.02);
   EXPECT_NEAR(over_redraws, 1.0 / 3, 0.02);
@@ -54,7 +55,8 @@ TEST(CellDistributionTest, SharesASymbolsChanceAmongItsAllowedPieces) {
   allowed.Reset(codec.whole());
   allowed.Intersect({{codec.OfPiece(1), codec.OfPiece(2), codec.OfPiece(4)}});
   CellDistribution distribution;
-  distribution.Set(codec, allowed, /*probabilities=*/{{0.2, 0.8}}, /*calibration=*/{{2, 1}});
+  distribution.Set(codec, allowed, /*probabilities=*/{{0.2, 0.8}});
+  distribution.Scale({{2, 1}});
 
   std::map<int32_t, int> drawn;
   for (int i = 0; i < 900; ++i) ++drawn[distribution.Quantile((i + 0.5) / 900).piece];

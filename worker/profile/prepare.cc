@@ -1,0 +1,171 @@
+#include "worker/profile/prepare.h"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "core/status_macros.h"
+#include "worker/profile/column_types.h"
+#include "worker/profile/facts/selection.h"
+#include "worker/profile/first_row.h"
+#include "worker/profile/lists.h"
+#include "worker/profile/nested_spec.h"
+
+namespace tabgen {
+namespace {
+
+bool IsList(v1::ColumnType type) {
+  return type == v1::COLUMN_TYPE_ARRAY || type == v1::COLUMN_TYPE_TAGS ||
+         type == v1::COLUMN_TYPE_TEXT;
+}
+
+bool IsPersonal(v1::ColumnType type) {
+  return type == v1::COLUMN_TYPE_IDENTIFIER || type == v1::COLUMN_TYPE_EMAIL ||
+         type == v1::COLUMN_TYPE_PHONE || type == v1::COLUMN_TYPE_CARD ||
+         type == v1::COLUMN_TYPE_NAME;
+}
+
+// Whether different cells of the column have become equal.
+bool HasStandIns(const PreparedTable& prepared, int column) {
+  const v1::ColumnType type = prepared.profile.layout().columns(column).type();
+  return prepared.protection.columns[column].invention || type == v1::COLUMN_TYPE_TAGS ||
+         type == v1::COLUMN_TYPE_TEXT;
+}
+
+v1::TableLayout LabelLayout(const TextColumn& labels) {
+  v1::TableLayout layout;
+  v1::Column& column = *layout.add_columns();
+  column.set_name(labels.name);
+  column.set_type(v1::COLUMN_TYPE_CATEGORY);
+  column.set_distinct_count(std::ssize(labels.values));
+  return layout;
+}
+
+class Preparer {
+ public:
+  Preparer(const v1::TableSpec& spec, const std::function<absl::Status()>& tick)
+      : spec_(spec), meter_(tick) {}
+
+  // For the outermost table, and for an array's items.
+  absl::StatusOr<PreparedTable> PrepareRecords(Table table, ProfileEffort effort) {
+    const v1::TableSpec spec = SpecOf(table, spec_);
+    PreparedTable prepared = {.table = std::move(table)};
+    prepared.profile.set_row_count(prepared.table.row_count());
+    v1::TableLayout& layout = *prepared.profile.mutable_layout();
+    ASSIGN_OR_RETURN(layout, InferLayout(prepared.table, spec, meter_));
+    if (prepared.table.owners.empty()) RETURN_IF_ERROR(CheckFirstRowIsData(prepared.table, layout));
+    std::optional<Table> given;
+    if (effort == ProfileEffort::kThorough) given = prepared.table;
+
+    prepared.protection = Protect(prepared.table, layout, spec, meter_);
+    RETURN_IF_ERROR(meter_.status());
+    name_words_.insert(prepared.protection.name_words.begin(),
+                       prepared.protection.name_words.end());
+    bool has_stand_ins = false;
+    for (int column = 0; column < layout.columns_size(); ++column) {
+      if (IsList(layout.columns(column).type())) RETURN_IF_ERROR(AddList(column, prepared));
+      has_stand_ins |= HasStandIns(prepared, column);
+    }
+
+    RETURN_IF_ERROR(FindRules(prepared.table, spec, has_stand_ins ? ProfileEffort::kQuick : effort,
+                              meter_, prepared.profile));
+    if (has_stand_ins && given) RETURN_IF_ERROR(ListDependenciesOf(*given, prepared.profile));
+    return prepared;
+  }
+
+ private:
+  absl::Status AddList(int index, PreparedTable& owners) {
+    v1::Column& column = *owners.profile.mutable_layout()->mutable_columns(index);
+    auto [table, edges] = TakeItems(owners.table, index, column);
+    if (edges.back() == 0) return absl::OkStatus();
+    table.dialect = owners.table.dialect;
+    const bool is_array = column.type() == v1::COLUMN_TYPE_ARRAY;
+    ASSIGN_OR_RETURN(PreparedTable items,
+                     is_array ? PrepareRecords(std::move(table), ProfileEffort::kQuick)
+                              : PrepareLabels(std::move(table), column.type()));
+    if (is_array) {
+      *column.mutable_items() = items.profile.layout();
+    } else {
+      column.set_protected_share(items.profile.layout().columns(0).protected_share());
+    }
+    (*owners.profile.mutable_items())[column.name()] = items.profile;
+    owners.lists.push_back({index, std::move(edges), std::move(items)});
+    return absl::OkStatus();
+  }
+
+  // For tags and words, as `type` says.
+  absl::StatusOr<PreparedTable> PrepareLabels(Table table, v1::ColumnType type) {
+    PreparedTable prepared = {.table = std::move(table)};
+    prepared.profile.set_row_count(prepared.table.row_count());
+    prepared.profile.add_order(prepared.table.columns[0].name);
+    prepared.profile.set_complete(true);
+    v1::TableLayout& layout = *prepared.profile.mutable_layout();
+    layout = LabelLayout(prepared.table.columns[0]);
+    const v1::TableSpec spec = SpecOf(prepared.table, spec_);
+    if (type == v1::COLUMN_TYPE_TEXT) {
+      prepared.protection = ProtectWords(prepared.table, layout, spec, name_words_, meter_);
+    } else {
+      // Tags are labels whatever they spell, unless they name people or things.
+      const auto inferred = InferLayout(prepared.table, {}, meter_);
+      if (inferred.ok() && IsPersonal(inferred->columns(0).type())) layout = *inferred;
+      prepared.protection = Protect(prepared.table, layout, spec, meter_);
+    }
+    RETURN_IF_ERROR(meter_.status());
+    return prepared;
+  }
+
+  // Puts the dependencies of `given` in the place of those that hold among its stand-ins.
+  absl::Status ListDependenciesOf(const Table& given, v1::Profile& profile) {
+    v1::Profile exact;
+    *exact.mutable_layout() = profile.layout();
+    exact.set_row_count(profile.row_count());
+    v1::TableSpec spec;
+    spec.set_disable_learned_facts(true);
+    RETURN_IF_ERROR(FindRules(given, spec, ProfileEffort::kThorough, meter_, exact));
+
+    std::set<std::string> enforced;
+    for (const v1::Dependency& dependency : profile.dependencies()) {
+      if (dependency.declared()) {
+        *exact.add_dependencies() = dependency;
+      } else if (dependency.enforced()) {
+        enforced.insert(DependencyName(dependency));
+      }
+    }
+    for (v1::Dependency& dependency : *exact.mutable_dependencies()) {
+      dependency.set_enforced(dependency.declared() ||
+                              enforced.contains(DependencyName(dependency)));
+    }
+    auto& listed = *exact.mutable_dependencies();
+    std::stable_partition(listed.pointer_begin(), listed.pointer_end(),
+                          [](const v1::Dependency* dependency) { return dependency->enforced(); });
+    profile.mutable_dependencies()->Swap(&listed);
+    profile.set_dependency_count(exact.dependency_count());
+    profile.set_complete(exact.complete());
+    return absl::OkStatus();
+  }
+
+  const v1::TableSpec& spec_;
+  WorkMeter meter_;
+  absl::flat_hash_set<std::string> name_words_;
+};
+
+}  // namespace
+
+std::vector<ColumnView> PreparedTable::Views() const {
+  std::vector<ColumnView> views;
+  views.reserve(table.columns.size());
+  for (int i = 0; i < std::ssize(table.columns); ++i) {
+    views.emplace_back(table.columns[i], profile.layout().columns(i));
+  }
+  return views;
+}
+
+absl::StatusOr<PreparedTable> PrepareTable(Table table, const v1::TableSpec& spec,
+                                           ProfileEffort effort,
+                                           const std::function<absl::Status()>& tick) {
+  RETURN_IF_ERROR(CheckSpecAndDrop(spec, table));
+  return Preparer(spec, tick).PrepareRecords(std::move(table), effort);
+}
+
+}  // namespace tabgen

@@ -1,0 +1,214 @@
+#include "worker/sample/guide.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_cat.h"
+
+#include "core/status_macros.h"
+#include "worker/sample/factors.h"
+
+namespace tabgen {
+namespace {
+
+constexpr int kMostTrials = 16;
+// Trials end at this yield, or once it has stopped growing by this factor.
+constexpr double kGoodYield = 0.2;
+constexpr double kGrowth = 1.15;
+// In drafts of equal weight: what a trial must be worth to be trusted, and to be of any use.
+constexpr double kTrustedDrafts = 64;
+constexpr double kLeastDrafts = 8;
+// The share of rows that may begin as another row does.
+constexpr double kRepeatedShare = 0.02;
+// Neighbouring numbers share a tilt, and so do the rarest labels.
+constexpr int32_t kNumberGroups = 16;
+constexpr int32_t kLabelGroups = 112;
+
+// What a trial's drafts could have drawn in one column, by groups of symbols.
+class ColumnTrial {
+ public:
+  explicit ColumnTrial(const ColumnCodec& codec) {
+    int32_t numbers = 0;
+    while (numbers < codec.symbol_count() && codec.symbol_edges()[numbers] < codec.labels().begin) {
+      ++numbers;
+    }
+    const int32_t number_groups = std::min(numbers, kNumberGroups);
+    for (int32_t symbol = 0; symbol < codec.symbol_count(); ++symbol) {
+      group_of_.push_back(symbol < numbers
+                              ? symbol * number_groups / numbers
+                              : number_groups + std::min(symbol - numbers, kLabelGroups - 1));
+    }
+  }
+
+  void SetChances(int64_t draft, const CellDistribution& distribution) {
+    chances_.resize(std::max<size_t>(chances_.size(), (draft + 1) * groups()));
+    const std::span<float> row = std::span(chances_).subspan(draft * groups(), groups());
+    std::ranges::fill(row, 0);
+    const float total = distribution.Total();
+    for (int32_t symbol = distribution.first_symbol();
+         const float weight : distribution.weights()) {
+      row[group_of_[symbol++]] += weight / total;
+    }
+  }
+
+  void SetDrawn(int64_t draft, int32_t symbol) {
+    drawn_.resize(std::max<size_t>(drawn_.size(), draft + 1));
+    drawn_[draft] = group_of_[symbol];
+  }
+
+  // Moves `tilt` towards the weighted drafts, if they differ from the others by more than noise.
+  void Correct(std::span<const float> weights, std::vector<float>& tilt) const {
+    if (chances_.empty()) return;
+    std::vector<float> wanted(groups());
+    std::vector<float> expected(groups());
+    for (size_t draft = 0; draft < weights.size(); ++draft) {
+      if (weights[draft] == 0) continue;
+      wanted[drawn_[draft]] += weights[draft];
+      for (size_t i = 0; i < groups(); ++i) {
+        expected[i] += weights[draft] * chances_[draft * groups() + i];
+      }
+    }
+    double chi_square = 0;
+    double freedom = 0;
+    for (size_t i = 0; i < groups(); ++i) {
+      chi_square += std::pow(wanted[i] - expected[i], 2) / (expected[i] + 1);
+      freedom += expected[i] / (expected[i] + 1);
+    }
+    if (chi_square < freedom + 2 * std::sqrt(2 * freedom)) return;
+    const std::vector<float> factors = FitFactors(chances_, weights, wanted);
+    tilt.resize(group_of_.size(), 1);
+    for (size_t symbol = 0; symbol < tilt.size(); ++symbol) {
+      tilt[symbol] *= factors[group_of_[symbol]];
+    }
+  }
+
+ private:
+  size_t groups() const { return group_of_.back() + 1; }
+
+  std::vector<int32_t> group_of_;
+  // [drafts, groups].
+  std::vector<float> chances_;
+  std::vector<int32_t> drawn_;
+};
+
+struct Trial {
+  // Only for the predicted columns before the evidence's end, which are the first slots.
+  std::vector<ColumnTrial> slots;
+  std::vector<int32_t> columns;
+  // Relative to the heaviest draft's, whose log is `log_scale`.
+  std::vector<double> weights;
+  double log_scale = 0;
+};
+
+absl::StatusOr<Trial> RunTrial(const RowCodec& codec, const Guide& guide, uint64_t stream,
+                               const SamplePlan& plan, RecordSampler& sampler,
+                               const std::function<absl::Status()>& tick) {
+  Trial trial;
+  const int32_t end_field = guide.stratum.evidence.EndField();
+  for (const Field& field : std::span(codec.fields()).first(end_field)) {
+    if (field.slot == Field::kNoSlot) continue;
+    trial.slots.emplace_back(codec.columns()[field.column]);
+    trial.columns.push_back(field.column);
+  }
+  int64_t first = 0;
+  sampler.drawer().set_inspector([&](std::span<const CellRequest> requests, auto distribution_of) {
+    for (const CellRequest& request : requests) {
+      trial.slots[request.slot].SetChances(first + request.index, distribution_of(request));
+    }
+    return absl::OkStatus();
+  });
+  const absl::Cleanup stop_inspecting = [&] { sampler.drawer().set_inspector(nullptr); };
+
+  std::vector<Draft> drafts(plan.block_rows);
+  for (; first < plan.trial_rows; first += plan.block_rows) {
+    RETURN_IF_ERROR(tick());
+    sampler.drawer().Reset();
+    for (int64_t row = first; Draft& draft : drafts) draft.Start({row++, stream}, guide.aim());
+    RETURN_IF_ERROR(sampler.DrawFields(codec, drafts, end_field));
+    for (int64_t row = first; const Draft& draft : drafts) {
+      for (size_t slot = 0; slot < trial.slots.size(); ++slot) {
+        const int32_t column = trial.columns[slot];
+        trial.slots[slot].SetDrawn(
+            row, codec.columns()[column].SymbolOf(draft.record.cells[column].piece));
+      }
+      trial.weights.push_back(draft.mark.log_weight);
+      ++row;
+    }
+  }
+  trial.log_scale = std::ranges::max(trial.weights);
+  for (double& weight : trial.weights) {
+    weight = weight == Draft::kDropped ? 0 : std::exp(weight - trial.log_scale);
+  }
+  return trial;
+}
+
+double Sum(std::span<const double> values) { return std::reduce(values.begin(), values.end()); }
+
+// The number of drafts of equal weight that would tell as much.
+double Worth(std::span<const double> weights) {
+  const double squares = std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
+  return squares == 0 ? 0 : Sum(weights) * Sum(weights) / squares;
+}
+
+// The least weight above which lies at most kRepeatedShare of all weight.
+double FindBar(std::vector<double> weights) {
+  std::ranges::sort(weights, std::greater());
+  const double most_excess = kRepeatedShare * Sum(weights);
+  double above = 0;
+  for (size_t count = 1;; ++count) {
+    above += weights[count - 1];
+    const double bar = (above - most_excess) / static_cast<double>(count);
+    if (count == weights.size() || bar >= weights[count]) {
+      return std::max(bar, Sum(weights) / static_cast<double>(weights.size()));
+    }
+  }
+}
+
+// Flattens the weights until enough drafts count, which aims the next trial part of the way.
+void CorrectTilts(Trial trial, Tilts& tilts) {
+  const auto hits =
+      static_cast<double>(std::ssize(trial.weights) - std::ranges::count(trial.weights, 0));
+  if (hits == 0) return;
+  while (Worth(trial.weights) < std::min(kTrustedDrafts, hits / 2)) {
+    for (double& weight : trial.weights) weight = std::pow(weight, 0.75);
+  }
+  const double scale = Worth(trial.weights) / Sum(trial.weights);
+  std::vector<float> weights;
+  weights.reserve(trial.weights.size());
+  for (const double weight : trial.weights) weights.push_back(static_cast<float>(weight * scale));
+  for (size_t slot = 0; slot < trial.slots.size(); ++slot) {
+    trial.slots[slot].Correct(weights, tilts[trial.columns[slot]]);
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Guide> FitGuide(const RowCodec& codec, Stratum stratum, const SamplePlan& plan,
+                               RecordSampler& sampler, const std::function<absl::Status()>& tick) {
+  Guide guide = {.stratum = std::move(stratum), .tilts = Tilts(codec.columns().size())};
+  double worth = 0;
+  for (int round = 1;; ++round) {
+    ASSIGN_OR_RETURN(Trial trial, RunTrial(codec, guide, round, plan, sampler, tick));
+    const bool was_trusted = std::exchange(worth, Worth(trial.weights)) >= kTrustedDrafts;
+    if (worth > 0) {
+      const double bar = FindBar(trial.weights);
+      const double last_yield = std::exchange(
+          guide.yield, Sum(trial.weights) / static_cast<double>(trial.weights.size()) / bar);
+      guide.log_bar = trial.log_scale + std::log(bar);
+      const bool is_settled = was_trusted && guide.yield < kGrowth * last_yield;
+      if (worth >= kTrustedDrafts && (guide.yield >= kGoodYield || is_settled)) return guide;
+    }
+    if (round == kMostTrials) break;
+    CorrectTilts(std::move(trial), guide.tilts);
+  }
+  if (worth >= kLeastDrafts) return guide;
+  return absl::InvalidArgumentError(absl::StrCat(
+      "the model found next to no row that meets the conditions on ", guide.stratum.columns, " in ",
+      kMostTrials * plan.trial_rows, " tries, so the table's facts rule them out; loosen them"));
+}
+
+}  // namespace tabgen

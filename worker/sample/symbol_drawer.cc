@@ -1,0 +1,54 @@
+#include "worker/sample/symbol_drawer.h"
+
+#include <cmath>
+
+#include "core/status_macros.h"
+
+namespace tabgen {
+namespace {
+
+void SetProposal(const CellRequest& request, std::span<const float> probabilities,
+                 CellDistribution& distribution) {
+  distribution.Set(*request.codec, request.choice(), probabilities);
+  distribution.Scale(request.tilt);
+}
+
+}  // namespace
+
+void DrawSymbol(CellRequest& request, std::span<const float> probabilities, double u,
+                CellDistribution& scratch) {
+  const bool is_steered = request.wanted != nullptr || !request.tilt.empty();
+  double allowed_total = 0;
+  if (is_steered) {
+    scratch.Set(*request.codec, *request.allowed, probabilities);
+    allowed_total = scratch.Total();
+  }
+  SetProposal(request, probabilities, scratch);
+  request.cell = scratch.Quantile(u);
+  if (!is_steered) return;
+  const double tilt =
+      request.tilt.empty() ? 1 : request.tilt[request.codec->SymbolOf(request.cell.piece)];
+  request.log_weight = std::log(scratch.Total() / (allowed_total * tilt));
+}
+
+absl::Status SymbolDrawer::Draw(std::span<CellRequest> requests) {
+  prefixes_.clear();
+  for (const CellRequest& request : requests) {
+    prefixes_.emplace_back(request.prefix).next_slot = request.slot;
+  }
+  const std::span<const Prediction> predictions = decoder_->Step(prefixes_);
+  if (inspector()) {
+    RETURN_IF_ERROR(inspector()(requests, [&](const CellRequest& request) -> const auto& {
+      SetProposal(request, predictions[&request - requests.data()].probabilities, distribution_);
+      return distribution_;
+    }));
+  }
+  for (size_t i = 0; i < requests.size(); ++i) {
+    CellRequest& request = requests[i];
+    DrawSymbol(request, predictions[i].probabilities, draws_.Uniform(request.key), distribution_);
+    request.prefix = {predictions[i].node, request.codec->SymbolOf(request.cell.piece)};
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace tabgen
