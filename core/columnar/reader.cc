@@ -63,6 +63,8 @@ arrow::Result<std::string> ReadParquet(const Source& source, arrow::MemoryPool& 
 
   parquet::ArrowReaderProperties properties(/*use_threads=*/false);
   properties.set_pre_buffer(false);
+  // Spark's old timestamps. In nanoseconds, its customary 9999-12-31 would overflow unnoticed.
+  properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
   properties.set_arrow_extensions_enabled(true);
   properties.set_batch_size(kBatchCells / std::max(footer.num_columns(), 64));
   ARROW_ASSIGN_OR_RAISE(const auto file,

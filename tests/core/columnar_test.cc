@@ -44,6 +44,17 @@ std::string Stream(const BatchPtr& batch) {
   return WriteIpcStream({batch->schema(), {batch}}).ValueOrDie();
 }
 
+std::string Parquet(const BatchPtr& batch,
+                    const std::shared_ptr<parquet::ArrowWriterProperties>& properties =
+                        parquet::default_arrow_writer_properties()) {
+  const auto sink = arrow::io::BufferOutputStream::Create().ValueOrDie();
+  EXPECT_EQ(parquet::arrow::WriteTable(**arrow::Table::FromRecordBatches({batch}),
+                                       arrow::default_memory_pool(), sink, batch->num_rows(),
+                                       parquet::default_writer_properties(), properties),
+            arrow::Status::OK());
+  return (*sink->Finish())->ToString();
+}
+
 Table Read(const BatchPtr& batch) { return ReadTable(Stream(batch), "t.arrows", {}).value(); }
 
 BatchPtr WriteBatch(const Table& table) {
@@ -177,6 +188,15 @@ TEST(Columnar, KeepsTheOrderOfCommonLevelsAndNoOtherTraceOfTheRows) {
   EXPECT_THAT(written->schema()->metadata()->keys(), ElementsAre("pandas"));
 }
 
+TEST(Columnar, ReadsTheFarDatesOfSparksOldTimestamps) {
+  const BatchPtr batch = Batch(arrow::timestamp(TimeUnit::MILLI), R"(["9999-12-31"])");
+  const std::string file = Parquet(
+      batch,
+      parquet::ArrowWriterProperties::Builder().enable_deprecated_int96_timestamps()->build());
+  EXPECT_THAT(ColumnLines(ReadTable(file, "t.parquet", {}).value()),
+              ElementsAre("c: 9999-12-31T00:00:00"));
+}
+
 TEST(Columnar, RoundsANumberToItsTypeOrSaysThatItDoesNotFit) {
   Table table = Read(Batch(arrow::decimal128(3, 1), R"(["1.0"])"));
   table.columns[0].values = {"12.36"};
@@ -209,14 +229,12 @@ TEST(Columnar, RefusesASmallFileThatUnpacksToTooMuch) {
   const auto table = arrow::Table::FromRecordBatches({Batch(*texts)}).ValueOrDie();
 
   // Parquet's dictionary holds the text once, so the footer gives no warning.
-  auto sink = arrow::io::BufferOutputStream::Create().ValueOrDie();
-  ASSERT_TRUE(parquet::arrow::WriteTable(*table, arrow::default_memory_pool(), sink).ok());
-  EXPECT_THAT(ReadTable((*sink->Finish())->ToString(), "t.parquet", {}, kLimits),
+  EXPECT_THAT(ReadTable(Parquet(Batch(*texts)), "t.parquet", {}, kLimits),
               Refused("unpacks to more than the limit of 100000 bytes"));
 
   // In one batch, and in many that are small enough.
   for (const int64_t batch_rows : {2000, 50}) {
-    sink = arrow::io::BufferOutputStream::Create().ValueOrDie();
+    const auto sink = arrow::io::BufferOutputStream::Create().ValueOrDie();
     const auto writer = arrow::ipc::MakeFileWriter(
         sink, table->schema(), {.codec = *arrow::util::Codec::Create(arrow::Compression::ZSTD)});
     ASSERT_TRUE((*writer)->WriteTable(*table, batch_rows).ok() && (*writer)->Close().ok());
@@ -228,7 +246,7 @@ TEST(Columnar, RefusesASmallFileThatUnpacksToTooMuch) {
       **arrow::json::ArrayFromJSONString(arrow::int64(), absl::StrCat("[0,", nulls->length(), "]")),
       *nulls);
   for (const BatchPtr& batch : {Batch(nulls), Batch(*lists)}) {
-    sink = arrow::io::BufferOutputStream::Create().ValueOrDie();
+    const auto sink = arrow::io::BufferOutputStream::Create().ValueOrDie();
     const auto writer = arrow::ipc::MakeStreamWriter(sink, batch->schema(), {.allow_64bit = true});
     ASSERT_TRUE((*writer)->WriteRecordBatch(*batch).ok());
     EXPECT_THAT(ReadTable((*sink->Finish())->ToString(), "t.arrows", {}),
