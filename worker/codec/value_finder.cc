@@ -6,17 +6,23 @@
 
 namespace tabgen {
 
-ValueFinder::ValueFinder(const ColumnCodec& codec) : codec_(&codec) {
-  for (int32_t i = 0; i < codec.coding().pieces_size(); ++i) {
-    const v1::Piece& piece = codec.coding().pieces(i);
-    if (!piece.has_text() || piece.has_low()) continue;
-    if (tabgen::IsMissing(piece.text(), codec.column())) {
-      missing_.push_back(codec.OfPiece(i));
-    } else if (shows_values()) {
-      labels_.emplace(piece.text(), codec.OfPiece(i));
+Stretches MissingCells(const ColumnCodec& codec) {
+  Stretches missing;
+  if (codec.column().missing_spellings().empty()) return missing;
+  const auto& pieces = codec.coding().pieces();
+  for (int32_t i = pieces.size() - 1; i >= 0 && !pieces[i].has_low(); --i) {
+    if (pieces[i].has_text() && IsMissing(pieces[i].text(), codec.column())) {
+      missing.push_back(codec.OfPiece(i));
     }
   }
-  missing_ = Unite(std::move(missing_));
+  return Unite(std::move(missing));
+}
+
+ValueFinder::ValueFinder(const ColumnCodec& codec) : codec_(&codec), missing_(MissingCells(codec)) {
+  for (int32_t i = 0; shows_values() && i < codec.coding().pieces_size(); ++i) {
+    const v1::Piece& piece = codec.coding().pieces(i);
+    if (piece.has_text() && !piece.has_low()) labels_.emplace(piece.text(), codec.OfPiece(i));
+  }
 }
 
 bool ValueFinder::IsMissing(std::string_view text) const {

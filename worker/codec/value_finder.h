@@ -12,6 +12,9 @@
 
 namespace tabgen {
 
+// In any of their spellings.
+Stretches MissingCells(const ColumnCodec& codec);
+
 // Knows no withheld value. Thread-safe.
 class ValueFinder {
  public:

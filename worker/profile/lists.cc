@@ -29,7 +29,7 @@ Items TakeArrayItems(TextColumn& cells) {
 std::vector<std::string> SplitWords(std::string_view text) {
   static const LazyRE2 word = {
       R"( ?(?:[\pL\pN._%+-]+@[\pL\pN.-]*\pL|\pL+://\S*[\pL\pN/]|\+?\pN(?:[.,:/ -]?\pN|\) ?\pN| ?\(\pN)*\b|)"
-      R"([\p{Han}\p{Hiragana}\p{Katakana}]|[\pL\pM\pN_]+(?:['’]\pL+)?|(?s:.)|\C))"};
+      R"([\p{Han}\p{Hiragana}\p{Katakana}]|[\pL\pM\pN_]+(?:['’]\pL+)?|\S)|(?s:.)|\C)"};
   const std::string spaced = absl::StrCat(" ", text);
   std::vector<std::string> words;
   std::string_view match;

@@ -23,6 +23,8 @@ struct Aim {
   // Where the facts rule out the evidence, a lenient draft goes on without it, at a small weight.
   // Any other is dropped.
   bool lenient = false;
+  // More evidence, which is ignored wherever it would leave a cell no value.
+  const Evidence* preference = nullptr;
 };
 
 // A copy is a fork, which should get a key of its own.

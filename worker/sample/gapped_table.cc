@@ -70,9 +70,7 @@ absl::StatusOr<GappedTable> GappedTable::Match(const Generator& generator, Table
     for (const std::string& text : cells->values) {
       if (IsGapText(text, column) && !is_structure && text != kUnreachedCell) {
         written.add_missing_spellings(text);
-        ValueSet present = finder.missing();
-        present.negated = true;
-        matched.readings.push_back({.is_gap = true, .values = std::move(present)});
+        matched.readings.push_back({.is_gap = true});
       } else {
         matched.readings.push_back({.values = finder.Nearest(text)});
       }

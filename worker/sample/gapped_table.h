@@ -34,7 +34,7 @@ class GappedTable {
   // What one distinct text of a column says.
   struct Reading {
     bool is_gap = false;
-    // Unset for a value that the model does not know.
+    // Unset for a gap, and for a value that the model does not know.
     std::optional<ValueSet> values;
   };
 

@@ -5,9 +5,68 @@
 #include <utility>
 
 #include "core/status_macros.h"
+#include "worker/codec/value_finder.h"
 
 namespace tabgen {
 namespace {
+
+// Against the odds that the column's own share gives, a cell stays missing only if the rest of its
+// row makes that this much likelier than a value.
+constexpr double kOddsToStayMissing = 100;
+// Where a cell can be missing, one in this many drafts is free to leave it so.
+constexpr int64_t kDraftsPerFreeOne = 4;
+
+// That the cells of a gap are not missing.
+class Presence {
+ public:
+  Presence(const RowCodec& codec, const Gap& gap) : evidence_(codec) {
+    for (const int32_t column : gap.columns) {
+      const ColumnCodec& cells = codec.columns()[column];
+      const Stretches missing = MissingCells(cells);
+      if (missing.empty()) continue;
+      evidence_.Require(column, {.stretches = missing, .negated = true});
+      double rows = 0;
+      for (const Stretch stretch : missing) rows += stretch.length();
+      const double odds = (cells.whole().length() - rows + 1) / rows;
+      costs_.push_back(
+          {column, &cells, missing, std::log(kOddsToStayMissing / std::min(odds, 1.0))});
+    }
+  }
+
+  const Evidence* OfDraft(int64_t index) const { return IsFree(index) ? nullptr : &evidence_; }
+
+  // Charges the drafts for the cells that they have left missing.
+  void Weigh(std::span<Draft> drafts) const {
+    for (int64_t index = 0; Draft& draft : drafts) {
+      double cost = 0;
+      for (const auto& [column, cells, missing, log_cost] : costs_) {
+        if (draft.is_dropped()) break;
+        const Stretch drawn = cells->OfPiece(draft.record.cells[column].piece);
+        const auto holds = [&](Stretch part) {
+          return part.begin <= drawn.begin && drawn.end <= part.end;
+        };
+        if (std::ranges::any_of(missing, holds)) cost += log_cost;
+      }
+      // A free draft that left a gap stands for all the others, which could not.
+      if (IsFree(index++) && cost > 0) cost -= std::log(kDraftsPerFreeOne);
+      draft.mark.log_weight -= cost;
+    }
+  }
+
+ private:
+  struct Cost {
+    int32_t column;
+    const ColumnCodec* cells;
+    Stretches missing;
+    double log_cost;
+  };
+
+  // Runs of drafts, since each run of Sobol points is even in itself.
+  static bool IsFree(int64_t index) { return index / 4 % kDraftsPerFreeOne == 0; }
+
+  Evidence evidence_;
+  std::vector<Cost> costs_;
+};
 
 // They add up to 1, or are all 0 if all drafts were dropped.
 std::vector<double> WeightsOf(std::span<const Draft> drafts) {
@@ -80,9 +139,15 @@ absl::StatusOr<std::vector<Record>> FillGaps(const RowCodec& codec, std::span<co
                                              ImputeOptions options, RecordSampler& sampler) {
   const int64_t each = options.drafts_per_row;
   std::vector<Draft> drafts(gaps.size() * each);
+  std::vector<Presence> presences;
+  presences.reserve(gaps.size());
+  for (const Gap& gap : gaps) presences.emplace_back(codec, gap);
   for (int64_t i = 0; i < std::ssize(drafts); ++i) {
     const Gap& gap = gaps[i / each];
-    drafts[i].Start({gap.row * each + i % each}, {.evidence = &gap.evidence, .lenient = true});
+    drafts[i].Start({gap.row * each + i % each},
+                    {.evidence = &gap.evidence,
+                     .lenient = true,
+                     .preference = presences[i / each].OfDraft(i % each)});
   }
   sampler.drawer().Reset();
   RETURN_IF_ERROR(sampler.DrawFields(codec, drafts, codec.field_count()));
@@ -90,6 +155,7 @@ absl::StatusOr<std::vector<Record>> FillGaps(const RowCodec& codec, std::span<co
   std::vector<Draft> picks;
   for (int64_t i = 0; i < std::ssize(gaps); ++i) {
     const std::span<Draft> own = std::span(drafts).subspan(i * each, each);
+    presences[i].Weigh(own);
     const std::vector<double> weights = WeightsOf(own);
     const double lot = sampler.draws().Uniform({.row = gaps[i].row, .stream = 1});
     picks.push_back(std::move(own[options.draw ? PickByLot(weights, lot)

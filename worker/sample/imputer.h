@@ -19,8 +19,9 @@ namespace tabgen {
 struct Gap {
   // Keys the row's draws.
   int64_t row = 0;
+  // The cells that are there.
   Evidence evidence;
-  // The columns to fill.
+  // The columns to fill. One stays missing only where the other cells all but demand that.
   std::vector<int32_t> columns;
 };
 

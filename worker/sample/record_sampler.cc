@@ -35,17 +35,21 @@ absl::Status GoBack(const DeadEnd& dead_end, Draft& draft) {
 }
 
 // Points the request at the draft's aim, or drops the draft.
-void TakeAim(int32_t column, Draft& draft, CellRequest& request) {
-  const auto [evidence, tilts, lenient] = draft.aim;
+void TakeAim(int32_t column, Draft& draft, CellRequest& request, Allowed& scratch) {
+  const auto [evidence, tilts, lenient, preference] = draft.aim;
   if (tilts != nullptr) request.tilt = (*tilts)[column];
-  if (evidence == nullptr || !evidence->IsAbout(column)) return;
-  draft.wanted = draft.allowed;
-  evidence->Restrict(column, draft.record.cells, draft.wanted);
-  if (!draft.wanted.stretches().empty()) {
+  // Returns false if that would leave nothing.
+  const auto narrow = [&](const Evidence* by) {
+    if (by == nullptr || !by->IsAbout(column)) return true;
+    scratch = request.choice();
+    by->Restrict(column, draft.record.cells, scratch);
+    if (scratch.stretches().empty()) return false;
+    std::swap(draft.wanted, scratch);
     request.wanted = &draft.wanted;
-  } else {
-    draft.mark.log_weight += lenient ? kLogLeniency : Draft::kDropped;
-  }
+    return true;
+  };
+  if (!narrow(evidence)) draft.mark.log_weight += lenient ? kLogLeniency : Draft::kDropped;
+  narrow(preference);
 }
 
 void Accept(const RowCodec& codec, const CellRequest& request, Draft& draft) {
@@ -102,7 +106,7 @@ absl::Status RecordSampler::Advance(const RowCodec& codec, Draft& draft, int64_t
                            .allowed = &draft.allowed,
                            .key = draft.key.OfField(draft.field),
                            .prefix = draft.mark.prefix};
-    TakeAim(field.column, draft, request);
+    TakeAim(field.column, draft, request, scratch_);
     if (draft.is_dropped()) break;
     if (field.slot != Field::kNoSlot) {
       requests_.push_back(request);

@@ -41,6 +41,7 @@ class RecordSampler {
   const Draws& draws_;
   std::vector<CellRequest> requests_;
   CellDistribution distribution_;
+  Allowed scratch_;
 };
 
 }  // namespace tabgen
