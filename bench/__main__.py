@@ -8,7 +8,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench.command import BenchError
-from bench.comparisons import fd, fit, latency, lora_sample, lora_train, sample, scaling
+from bench.comparisons import (
+    column_types,
+    controls,
+    fd,
+    fit,
+    formats,
+    latency,
+    lora_sample,
+    lora_train,
+    sample,
+    scaling,
+)
 from bench.options import parse_options
 from bench.peer_environment import PeerEnvironment
 from bench.report import Report, Row
@@ -22,6 +33,9 @@ COMPARISONS = {
     "fd": fd,
     "latency": latency,
     "scaling": scaling,
+    "formats": formats,
+    "controls": controls,
+    "types": column_types,
 }
 
 
@@ -38,8 +52,10 @@ def plan(options: Namespace, scratch: Path) -> Iterator[tuple[str, str, Iterator
         with tempfile.TemporaryDirectory(dir=scratch) as folder:
             trial = Trial(table, Path(folder), options, peers)
             for comparison, module in COMPARISONS.items():
-                if comparison in options.compare and module is not fd:
+                if comparison in options.compare and module not in (fd, column_types):
                     yield comparison, name, module.run(trial)
+    if "types" in options.compare:
+        yield "types", "generated", column_types.run(Trial(scratch, scratch, options, peers))
     for name, entry in options.fd_files.items():
         trial = Trial(options.fd_list.parent / entry["file"], scratch, options, peers)
         yield "fd", name, fd.run(trial, entry)

@@ -55,7 +55,7 @@ def new_parser(comparisons: Mapping[str, ModuleType]) -> argparse.ArgumentParser
         " (default: SDMetrics' shape and trend over all pairs)",
     )
     for flag, default, meaning in (
-        ("--rows", 1_000_000, "rows for sample and scaling"),
+        ("--rows", 1_000_000, "rows in the largest samples"),
         ("--train-seconds", 20, "--max-time of tabgen's lora training"),
         ("--seconds", 15, "length of the other lora timings"),
         ("--requests", 200, "requests in each latency figure"),
@@ -100,8 +100,8 @@ def parse_options(comparisons: Mapping[str, ModuleType]) -> argparse.Namespace:
         parser.error(f"{options.programs} has no tabgen-server; run make, or give --programs")
     try:
         found = {path.parent.name: path for path in sorted(options.folder.glob("*/train.csv"))}
-        only_fd = set(options.compare) == {"fd"}
-        options.tables = {} if only_fd else pick(found, options.tables, options.folder)
+        needs_none = set(options.compare) <= {"fd", "types"}
+        options.tables = {} if needs_none else pick(found, options.tables, options.folder)
         if "fd" in options.compare:
             listed = read_fd_list(options.fd_list)
             options.fd_files = pick(listed, options.fd_files, options.fd_list)
