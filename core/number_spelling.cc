@@ -12,25 +12,64 @@
 namespace tabgen {
 namespace {
 
+constexpr std::string_view kMinusSign = "\u2212";
+
+bool HasDigitAt(std::string_view text, size_t index) {
+  return index < text.size() && absl::ascii_isdigit(text[index]);
+}
+
 std::string_view ConsumeDigits(std::string_view& text) {
-  const std::string_view digits(text.begin(), std::ranges::find_if_not(text, absl::ascii_isdigit));
-  text.remove_prefix(digits.size());
+  size_t size = 0;
+  while (HasDigitAt(text, size)) ++size;
+  const std::string_view digits = text.substr(0, size);
+  text.remove_prefix(size);
   return digits;
 }
 
-// Returns whether the sign is negative.
-bool ConsumeSign(std::string_view& text) {
-  if (absl::ConsumePrefix(&text, "+")) return false;
-  return absl::ConsumePrefix(&text, "-") || absl::ConsumePrefix(&text, "\u2212");
+// Up to the first digit, or to the mark before it unless that ends a word, as in `Rs.500`.
+std::string_view ConsumeLeadingText(std::string_view& text, char mark) {
+  size_t size = std::ranges::find_if(text, absl::ascii_isdigit) - text.begin();
+  if (size > 0 && text[size - 1] == mark && (size == 1 || !absl::ascii_isalpha(text[size - 2]))) {
+    --size;
+  }
+  const std::string_view prefix = text.substr(0, size);
+  text.remove_prefix(size);
+  return prefix;
 }
 
-// The same for a cell, which a ledger may also write as `(12)` or `12-`.
-bool ConsumeNegation(std::string_view& text) {
-  if (text.starts_with('(') && text.ends_with(')')) {
-    text = text.substr(1, text.size() - 2);
-    return true;
+// Takes a whole exponent or nothing, since the `e` of `5em` begins a unit.
+std::string_view ConsumeExponent(std::string_view& text) {
+  if (!text.starts_with('e') && !text.starts_with('E')) return {};
+  std::string_view rest = text.substr(1);
+  if (rest.starts_with('+') || rest.starts_with('-')) rest.remove_prefix(1);
+  if (ConsumeDigits(rest).empty()) return {};
+  const std::string_view exponent = text.substr(0, text.size() - rest.size());
+  text = rest;
+  return exponent;
+}
+
+bool ConsumeFromEitherEnd(std::string_view& text, std::string_view part) {
+  return absl::ConsumePrefix(&text, part) || absl::ConsumeSuffix(&text, part);
+}
+
+// Takes the sign out of a unit, and returns it, or 0 if there is none. A ledger may also write a
+// negative number as `(12)` or `12-`.
+int ConsumeSign(AffixViews& unit) {
+  if (unit.empty()) return 0;
+  if (AffixViews rest = unit;
+      ConsumeFromEitherEnd(rest.prefix, "(") && ConsumeFromEitherEnd(rest.suffix, ")")) {
+    unit = rest;
+    return -1;
   }
-  return absl::ConsumeSuffix(&text, "-") || ConsumeSign(text);
+  if (ConsumeFromEitherEnd(unit.prefix, "+")) return 1;
+  const bool is_negative = ConsumeFromEitherEnd(unit.prefix, "-") ||
+                           ConsumeFromEitherEnd(unit.prefix, kMinusSign) ||
+                           absl::ConsumeSuffix(&unit.suffix, "-");
+  return is_negative ? -1 : 0;
+}
+
+AffixViews WithoutSpaces(std::string_view prefix, std::string_view suffix) {
+  return {absl::StripAsciiWhitespace(prefix), absl::StripAsciiWhitespace(suffix)};
 }
 
 template <typename T>
@@ -40,53 +79,84 @@ std::optional<T> FromChars(std::string_view text) {
   return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
 }
 
-}  // namespace
-
-std::optional<NumberSpelling> ScanNumber(std::string_view cell, const v1::NumberFormat& format) {
-  NumberSpelling number;
-  std::string_view rest = absl::StripAsciiWhitespace(cell);
-  const std::string_view sign = ConsumeNegation(rest) ? "-" : "";
-
-  std::string digits(ConsumeDigits(rest));
-  number.has_leading_zero = digits.size() > 1 && digits.front() == '0';
-  const bool may_group = !format.thousands_separator().empty() && !digits.empty() &&
-                         digits.size() <= 3 && digits.front() != '0';
-  while (may_group && absl::ConsumePrefix(&rest, format.thousands_separator())) {
-    const std::string_view group = ConsumeDigits(rest);
-    if (group.size() != 3) return std::nullopt;
-    digits += group;
-    number.has_thousands_separator = true;
+// `digits`, with any sign, times ten to the power of `exponent`.
+std::optional<double> ToDouble(std::string_view digits, int exponent) {
+  // The quotient of two exact doubles is rounded correctly, and serves nearly every cell.
+  if (digits.size() <= kExactDigits && exponent <= 0 && exponent >= -kExactDigits) {
+    return static_cast<double>(*FromChars<int64_t>(digits)) /
+           static_cast<double>(PowerOfTen(-exponent));
   }
-  number.has_mark = absl::ConsumePrefix(&rest, format.decimal_comma() ? "," : ".");
-  const std::string_view fraction = ConsumeDigits(rest);
-  digits += fraction;
+  return FromChars<double>(absl::StrCat(digits, "e", exponent));
+}
 
-  // The number is `digits` times ten to this power.
-  int exponent = -static_cast<int>(fraction.size());
-  number.has_exponent = absl::ConsumePrefix(&rest, "e") || absl::ConsumePrefix(&rest, "E");
-  if (number.has_exponent) {
-    const bool negative = ConsumeSign(rest);
-    const std::optional<int16_t> power = FromChars<int16_t>(ConsumeDigits(rest));
-    if (!power) return std::nullopt;
-    exponent += negative ? -*power : *power;
+// Sets the value from all of its digits, with any sign. False if a double cannot hold it.
+bool SetValue(std::string& digits, NumberSpelling& number) {
+  int exponent = -number.fraction_digits;
+  if (!number.exponent.empty()) {
+    const auto power = FromChars<int16_t>(absl::StripPrefix(number.exponent.substr(1), "+"));
+    if (!power) return false;
+    exponent += *power;
   }
-  if (digits.empty() || !rest.empty()) return std::nullopt;
-
-  const std::optional<double> value = FromChars<double>(absl::StrCat(sign, digits, "e", exponent));
-  if (!value) return std::nullopt;
+  const std::optional<double> value = ToDouble(digits, exponent);
+  if (!value) return false;
   number.value = *value;
-  number.written_decimals = std::max(0, -exponent);
   if (number.value == 0) {
     number.integer = 0;
-    return number;
+    return true;
   }
   const int trailing_zeros = static_cast<int>(digits.size() - 1 - digits.find_last_not_of('0'));
   number.needed_decimals = std::max(0, -exponent - trailing_zeros);
   if (number.needed_decimals == 0) {
     digits.resize(std::ssize(digits) + exponent, '0');
-    number.integer = FromChars<int64_t>(digits.insert(0, sign));
+    number.integer = FromChars<int64_t>(digits);
   }
-  return number;
+  return true;
+}
+
+}  // namespace
+
+std::optional<NumberSpelling> ScanNumberWithAnyUnit(std::string_view cell,
+                                                    const v1::NumberFormat& format) {
+  NumberSpelling number;
+  const std::string_view mark = format.decimal_comma() ? "," : ".";
+  const std::string_view separator = format.thousands_separator();
+  std::string_view rest = absl::StripAsciiWhitespace(cell);
+  number.affixes.prefix = ConsumeLeadingText(rest, mark.front());
+
+  std::string digits(ConsumeDigits(rest));
+  number.has_leading_zero = digits.size() > 1 && digits.front() == '0';
+  const bool may_group =
+      !separator.empty() && !digits.empty() && digits.size() <= 3 && digits.front() != '0';
+  while (may_group && rest.starts_with(separator) && HasDigitAt(rest, separator.size())) {
+    rest.remove_prefix(separator.size());
+    const std::string_view group = ConsumeDigits(rest);
+    if (group.size() != 3) return std::nullopt;
+    digits += group;
+    number.has_thousands_separator = true;
+  }
+  number.whole_digits = static_cast<int>(digits.size());
+  number.has_mark = absl::ConsumePrefix(&rest, mark);
+  digits += ConsumeDigits(rest);
+  number.fraction_digits = static_cast<int>(digits.size()) - number.whole_digits;
+  if (digits.empty()) return std::nullopt;
+  number.exponent = ConsumeExponent(rest);
+  number.affixes.suffix = rest;
+
+  AffixViews unit = WithoutSpaces(number.affixes.prefix, number.affixes.suffix);
+  const int sign = ConsumeSign(unit);
+  number.unit = WithoutSpaces(unit.prefix, unit.suffix);
+  number.has_sign = sign != 0;
+  if (sign < 0) digits.insert(0, 1, '-');
+  return SetValue(digits, number) ? std::optional(number) : std::nullopt;
+}
+
+std::optional<NumberSpelling> ScanNumber(std::string_view cell, const v1::NumberFormat& format) {
+  std::optional<NumberSpelling> number = ScanNumberWithAnyUnit(cell, format);
+  if (!number || number->unit.empty()) return number;
+  const auto has = [&](const v1::Affixes& unit) {
+    return number->unit == WithoutSpaces(unit.prefix(), unit.suffix());
+  };
+  return has(format.unit()) || has(format.singular()) ? number : std::nullopt;
 }
 
 }  // namespace tabgen

@@ -23,7 +23,7 @@ v1::Column Numbers(int min_decimals, int max_decimals, bool comma = false,
 
 std::string Spell(double number, const v1::Column& column) {
   std::string text;
-  AppendNumber(number, column.number_format(), text);
+  AppendNumber(number, column, text);
   return text;
 }
 

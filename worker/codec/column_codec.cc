@@ -80,7 +80,7 @@ void ColumnCodec::AppendText(Cell cell, std::string& out) const {
   if (piece.has_text()) {
     out += piece.text();
   } else {
-    AppendNumber(cell.number, column_->number_format(), out);
+    AppendNumber(cell.number, *column_, out);
   }
 }
 

@@ -10,12 +10,9 @@
 
 namespace tabgen {
 
-// Whether a cell is one of the usual ways to write that a number is missing.
-bool SpellsMissing(std::string_view cell);
-
-// Gives each column its type, missing spellings and number format. It is INVALID_ARGUMENT if `spec`
-// names a column that is not there or a type that its cells cannot have, or if nothing shows which
-// character is the decimal mark.
+// Gives each column its type, format and missing spellings. It does not look into arrays. It is
+// INVALID_ARGUMENT if `spec` names a column that is not there or a type that its cells cannot have,
+// or if nothing shows which character is the decimal mark or whether dates begin with the day.
 absl::StatusOr<v1::TableLayout> InferLayout(const Table& table, const v1::TableSpec& spec,
                                             WorkMeter& meter);
 

@@ -9,7 +9,8 @@
 namespace tabgen {
 
 // INVALID_ARGUMENT if the first row has no number in any numeric column, and in several of them a
-// text that no other row has. Those would pass as stray cells, and turn up in the output.
+// text that no other row has, or in one such a text and nothing else. Those would pass as stray
+// cells, and turn up in the output.
 absl::Status CheckFirstRowIsData(const Table& table, const v1::TableLayout& layout);
 
 }  // namespace tabgen

@@ -11,7 +11,7 @@
 #include "core/row_chunk.h"
 #include "core/status_macros.h"
 #include "core/text_cells.h"
-#include "worker/profile/column_types.h"
+#include "worker/profile/types/column_cells.h"
 
 namespace tabgen {
 namespace {

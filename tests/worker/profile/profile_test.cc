@@ -82,17 +82,17 @@ TEST_F(ProfileTest, DoesNotPairUpUniqueValuesThatAreMissingTogether) {
 
 TEST_F(ProfileTest, EnforcesSeveralColumnsOnlyIfTheirCombinationsRecur) {
   const auto grid = [&](int side) {
-    return Profile(GenerateTable("x,y,zone,id", 2000, [&](int i) {
+    return Profile(GenerateTable("x,y,zone,size", 2000, [&](int i) {
       const int x = dice(side);
       const int y = dice(side);
       // Has more values than either coordinate, so that only the dependency can put it first.
-      return Row{x, y, (x / 2 * side + y / 2), i};
+      return Row{x, y, (x / 2 * side + y / 2), i * i};
     }));
   };
   EXPECT_THAT(Enforced(grid(10)), ElementsAre("x,y>zone"));
   const v1::Profile sparse = grid(60);
   EXPECT_THAT(Enforced(sparse), IsEmpty());
-  EXPECT_THAT(sparse.order(), ElementsAre("zone", "x", "y", "id"));
+  EXPECT_THAT(sparse.order(), ElementsAre("zone", "x", "y", "size"));
 }
 
 TEST_F(ProfileTest, GivesNoWeightToAColumnThatOnlySplitsOffAnException) {
@@ -131,7 +131,7 @@ TEST(OrderColumns, BreaksACycleAtItsWeakestEdgeAndKeepsItAheadOfItsSuccessors) {
 
 TEST_F(ProfileTest, RefusesALineOfUnits) {
   std::string text = "mass,length\nkg,cm\n";
-  for (int i = 0; i < 20; ++i) absl::StrAppend(&text, i, ",", i, "\n");
+  for (int i = 0; i < 20; ++i) absl::StrAppend(&text, i * i, ",", i * i, "\n");
   ASSERT_OK_AND_ASSIGN(const Table table, ReadTable(text, "", {}));
   EXPECT_THAT(ProfileTable(table, {}, ProfileEffort::kQuick, absl::OkStatus),
               FailsWith(absl::StatusCode::kInvalidArgument, R"("kg" in column "mass")"));

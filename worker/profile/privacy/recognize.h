@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "tabgen/v1/table.pb.h"
-#include "worker/profile/number_survey.h"
+#include "worker/profile/types/column_cells.h"
 
 namespace tabgen {
 
