@@ -27,7 +27,7 @@ def words(most: int) -> list[str]:
 CELLS: dict[str, Callable[[], object]] = {
     "decimal": lambda: round(LOTS.lognormvariate(3, 1), 2),
     "money": lambda: f"${LOTS.lognormvariate(6, 1):,.2f}",
-    "datetime": lambda: (START + timedelta(seconds=LOTS.randrange(10**8))).isoformat(),
+    "datetime": lambda: f"{START + timedelta(seconds=LOTS.randrange(10**8)):%FT%TZ}",
     "identifier": lambda: str(uuid.UUID(int=LOTS.getrandbits(128), version=4)),
     "email": lambda: f"{'.'.join(LOTS.sample(WORDS, 2))}@example.org",
     "tags": lambda: "; ".join(LOTS.sample(WORDS[:40], LOTS.randint(1, 5))),
