@@ -34,6 +34,13 @@ std::vector<size_t> SharedPrefixes(const Vocabulary& vocabulary, size_t prefix) 
   return lengths;
 }
 
+// Nothing invented looks like punctuation.
+bool IsAllMarks(std::string_view text) {
+  return std::ranges::all_of(SplitCharacters(text), [](char32_t character) {
+    return KindOf(character) == CharacterKind::kMark;
+  });
+}
+
 // Finds real texts inside invented ones.
 class Echoes {
  public:
@@ -95,7 +102,8 @@ Replacements InventLookAlikes(const Vocabulary& vocabulary, size_t prefix,
       const bool may_withhold = value->type == v1::COLUMN_TYPE_CATEGORY && vocabulary.kept_rows > 0;
       std::string& text = replacements[value->code].emplace();
       for (int tries = 0;; ++tries) {
-        if (may_withhold && (number >= capacity || tries == kMostTries)) {
+        if (may_withhold &&
+            (number >= capacity || tries == kMostTries || IsAllMarks(value->text))) {
           text = WithheldMark(*value);
           break;
         }
