@@ -41,7 +41,9 @@ struct Census {
       if (!IsLetter(character)) continue;
       mixes |= i > 0 && KindOf(characters[i - 1]) == CharacterKind::kDigit;
       ++letters;
-      const auto is_in = [&](std::u32string_view set) { return set.find(character) != set.npos; };
+      const auto is_in = [&](std::u32string_view set) {
+        return set.find(character) != std::u32string_view::npos;
+      };
       vowels += character > 0x7F || is_in(U"aeiouAEIOU") ? 1 : 0;
       hex_letters += is_in(U"abcdefABCDEF") ? 1 : 0;
       if (!follows_letter)

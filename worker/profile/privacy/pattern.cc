@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <string_view>
 
 #include "absl/container/flat_hash_map.h"
@@ -43,6 +44,17 @@ Pattern TextPattern(const Characters& characters, size_t prefix, bool keeps_word
   return pattern;
 }
 
+// For one word of a name, which may be its only one.
+Pattern MaskName(const Characters& word, bool is_alone, const Habits& habits) {
+  if (KindOf(word.front()) == CharacterKind::kForeign && !habits.foreign_letters.empty()) {
+    return Pattern(word.size(), kForeignMask);
+  }
+  if (word.size() == 1) return {kUpperMask};
+  if (!is_alone && IsNameParticle(JoinCharacters(word))) return word;
+  if (word.front() >= 'a' && word.front() <= 'z') return {kLowerNameMask};
+  return {KindOf(word.back()) == CharacterKind::kUpper ? kUpperNameMask : kNameMask};
+}
+
 Pattern NamePattern(const Characters& characters, bool is_address, const Habits& habits) {
   Pattern pattern;
   for (size_t begin = 0, end = 0; begin < characters.size(); begin = end) {
@@ -55,16 +67,8 @@ Pattern NamePattern(const Characters& characters, bool is_address, const Habits&
       pattern += IsMask(MaskCharacter(word.front(), habits)) ? U'-' : word.front();
     } else if (is_address) {
       pattern += kLowerNameMask;
-    } else if (kind == CharacterKind::kForeign && !habits.foreign_letters.empty()) {
-      pattern.append(word.size(), kForeignMask);
-    } else if (word.size() == 1) {
-      pattern += kUpperMask;
-    } else if (IsNameParticle(JoinCharacters(word)) && word.size() < characters.size()) {
-      pattern += word;
-    } else if (kind == CharacterKind::kLower && word.front() < 0x80) {
-      pattern += kLowerNameMask;
     } else {
-      pattern += KindOf(word.back()) == CharacterKind::kUpper ? kUpperNameMask : kNameMask;
+      pattern += MaskName(word, /*is_alone=*/word.size() == characters.size(), habits);
     }
   }
   return pattern;
@@ -107,10 +111,10 @@ Pattern PatternOf(const Value& value, size_t prefix, const Habits& habits) {
 
 size_t WideningPlace(const Pattern& pattern) {
   const bool has_name = std::ranges::any_of(pattern, IsNameMask);
-  const auto last = std::find_if(pattern.rbegin(), pattern.rend(), [&](char32_t token) {
+  const auto last = std::ranges::find_if(std::views::reverse(pattern), [&](char32_t token) {
     return has_name ? IsNameMask(token) : IsMask(token) && token != kCheckDigitMask;
   });
-  return pattern.rend() - last - 1;
+  return last.base() - pattern.begin() - 1;
 }
 
 std::string ShowPattern(const Pattern& pattern) {

@@ -14,24 +14,22 @@ namespace tabgen {
 // Characters, and masks for those that are to be made up.
 using Pattern = Characters;
 
-// No character has these numbers.
-enum Mask : char32_t {
-  kDigitMask = 0xFF000000,
-  kCheckDigitMask,
-  // A letter of a code.
-  kUpperMask,
-  kLowerMask,
-  // A letter or a digit of a code.
-  kMixedMask,
-  // A letter of a word.
-  kWordUpperMask,
-  kWordLowerMask,
-  kForeignMask,
-  // A whole word of a name: `Name`, `NAME` and `name`.
-  kNameMask,
-  kUpperNameMask,
-  kLowerNameMask,
-};
+// The masks. No character has these numbers.
+inline constexpr char32_t kDigitMask = 0xFF000000;
+inline constexpr char32_t kCheckDigitMask = 0xFF000001;
+// A letter of a code.
+inline constexpr char32_t kUpperMask = 0xFF000002;
+inline constexpr char32_t kLowerMask = 0xFF000003;
+// A letter or a digit of a code.
+inline constexpr char32_t kMixedMask = 0xFF000004;
+// A letter of a word.
+inline constexpr char32_t kWordUpperMask = 0xFF000005;
+inline constexpr char32_t kWordLowerMask = 0xFF000006;
+inline constexpr char32_t kForeignMask = 0xFF000007;
+// A whole word of a name: `Name`, `NAME` and `name`.
+inline constexpr char32_t kNameMask = 0xFF000008;
+inline constexpr char32_t kUpperNameMask = 0xFF000009;
+inline constexpr char32_t kLowerNameMask = 0xFF00000A;
 
 inline bool IsNameMask(char32_t token) { return token >= kNameMask && token <= kLowerNameMask; }
 inline bool IsMask(char32_t token) { return token >= kDigitMask && token <= kLowerNameMask; }

@@ -136,9 +136,9 @@ Replacements ChooseStandIns(const Vocabulary& vocabulary, TellingPrefix telling,
   invention.set_key(HashText(vocabulary.cells->name));
   invention.set_unique(vocabulary.protected_values == vocabulary.protected_rows);
   if (std::optional<v1::Invention::Counter> counter = CounterOf(vocabulary)) {
-    counter->set_stand_in(ClaimStandIn(SplitCharacters(counter->prefix()) + char32_t{kDigitMask} +
-                                           SplitCharacters(counter->suffix()),
-                                       kept));
+    counter->set_stand_in(ClaimStandIn(
+        SplitCharacters(counter->prefix()) + kDigitMask + SplitCharacters(counter->suffix()),
+        kept));
     for (const Value& value : vocabulary.values) {
       if (value.is_protected) replacements[value.code] = counter->stand_in();
     }
