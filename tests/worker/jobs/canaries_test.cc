@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 
+#include "tabgen/v1/report_service.pb.h"
 #include "tests/status_testing.h"
 #include "tests/worker/coded_table.h"
 #include "tests/worker/jobs/memory_task_context.h"
@@ -40,7 +41,7 @@ std::string Sentence(const Below& below) {
 class CanariesTest : public testing::Test {
  protected:
   // Profiles the file, trains on it, and samples `rows` rows into `context.csv`.
-  void Run(const std::string& file_name, const std::string& contents, int64_t rows) {
+  void RunJobs(const std::string& file_name, const std::string& contents, int64_t rows) {
     context.objects[v1::OBJECT_ROLE_DATASET] = contents;
     v1::ProfileTask profile;
     profile.mutable_dataset()->set_file_name(file_name);
@@ -99,7 +100,7 @@ std::string LabelsAndNumbers() {
 }
 
 TEST_F(CanariesTest, LabelsAndNumbersStayIn) {
-  ASSERT_NO_FATAL_FAILURE(Run("t.csv", LabelsAndNumbers(), 100 * kRows));
+  ASSERT_NO_FATAL_FAILURE(RunJobs("t.csv", LabelsAndNumbers(), 100 * kRows));
   EXPECT_THAT(Leaks({"zqplatinum", "Zqhamlet", "zqunrated", "73219,", "86420975", "86421075",
                      "1931-07-19", "\uFDD0withheld"}),
               IsEmpty());
@@ -110,7 +111,7 @@ TEST_F(CanariesTest, LabelsAndNumbersStayIn) {
 
 TEST_F(CanariesTest, TheyGetOutOnceTheSpecLetsThem) {
   train.mutable_spec()->mutable_table()->set_privacy_threshold(1);
-  ASSERT_NO_FATAL_FAILURE(Run("t.csv", LabelsAndNumbers(), 100 * kRows));
+  ASSERT_NO_FATAL_FAILURE(RunJobs("t.csv", LabelsAndNumbers(), 100 * kRows));
   EXPECT_THAT(Leaks({"zqplatinum", "Zqhamlet", "86420975"}),
               testing::IsSupersetOf(
                   {"zqplatinum in the rows", "Zqhamlet in the rows", "86420975 in the manifest"}));
@@ -132,7 +133,7 @@ TEST_F(CanariesTest, NoPersonalValueOrKeyGetsOutHoweverCommon) {
             planted(Pick(below, {"4111111111111111", "5500005555555559", "4012888888881881"})), ",",
             below(900));
       });
-  ASSERT_NO_FATAL_FAILURE(Run("t.csv", csv, 100 * kRows));
+  ASSERT_NO_FATAL_FAILURE(RunJobs("t.csv", csv, 100 * kRows));
   EXPECT_THAT(Leaks({real.begin(), real.end()}), IsEmpty());
   std::set<std::string_view> tickets;
   for (const std::string_view line : absl::StrSplit(context.csv, '\n', absl::SkipEmpty())) {
@@ -152,7 +153,7 @@ TEST_F(CanariesTest, WordsAndTagsStayIn) {
   for (int copy = 0; copy < 4; ++copy) {
     absl::StrAppend(&csv, "John Zqell,red|zqtag,The parcel zqword zqword came and ", run, "\n");
   }
-  ASSERT_NO_FATAL_FAILURE(Run("t.csv", csv, 100 * kRows));
+  ASSERT_NO_FATAL_FAILURE(RunJobs("t.csv", csv, 100 * kRows));
   EXPECT_THAT(Leaks({"zqtag", "zqword", "Zqorn", "212-555-0147", "zq@corp.org", run}), IsEmpty());
   EXPECT_THAT(places["rows"],
               testing::AllOf(testing::HasSubstr("|big"), testing::HasSubstr("the parcel came")));
@@ -169,7 +170,7 @@ TEST_F(CanariesTest, ManyItemsOfOneRecordStayIn) {
   });
   const Texts items(6, R"({"drug":"zqdrug","dose":86420975})");
   absl::StrAppend(&records, R"({"ward":1,"given":[)", absl::StrJoin(items, ","), "]}\n");
-  ASSERT_NO_FATAL_FAILURE(Run("t.jsonl", records, 100 * kRows));
+  ASSERT_NO_FATAL_FAILURE(RunJobs("t.jsonl", records, 100 * kRows));
   EXPECT_THAT(Leaks({"zqdrug", "86420975"}), IsEmpty());
   EXPECT_THAT(places["rows"], testing::HasSubstr("zinc"));
 }
@@ -184,7 +185,7 @@ TEST_F(CanariesTest, ATableOfTwentyRowsGivesNoneOfItsStrings) {
                 }) +
       "zqpetz,86420975\n";
   pets.emplace_back("86420975");
-  ASSERT_NO_FATAL_FAILURE(Run("t.csv", csv, 2000));
+  ASSERT_NO_FATAL_FAILURE(RunJobs("t.csv", csv, 2000));
   EXPECT_THAT(Leaks(pets), IsEmpty());
   EXPECT_THAT(context.csv.substr(0, context.csv.find('\n', 500) + 1),
               testing::MatchesRegex("pet,age\n([a-z]{6},[0-9]{1,2}\n)+"));
