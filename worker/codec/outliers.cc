@@ -10,6 +10,14 @@ namespace {
 
 // A gap of this many times its inner edge's scale is a void.
 constexpr double kVoid = 3;
+// Beyond this many times the scale, even an outlier's rough size would give it away.
+constexpr double kFarOut = 10;
+// Nearer ones are rounded to bands of about such a part of their distance, or of the scale.
+constexpr double kBandsPerDistance = 8;
+constexpr double kBandsPerScale = 128;
+constexpr int kMostOffsets = 4;
+// A closed column has a tail if its last common value has less than one in this many of the rows.
+constexpr int64_t kThinEnd = 30;
 
 // Where a column's numbers lie, by measures that outliers do not sway.
 class Spread {
@@ -101,30 +109,33 @@ bool Contains(std::span<const SeenNumber> numbers, double number) {
   return std::ranges::binary_search(numbers, number, {}, &SeenNumber::number);
 }
 
-// Spreads `run`, which lies on one side of `anchor`, evenly from there to less than `reach` away.
-void MoveRun(std::span<const SeenNumber> run, double anchor, double reach, const Grid& grid,
+// Moves `run`, which lies on one side of `anchor`, towards it. `scale` is the spread's there.
+void MoveRun(std::span<const SeenNumber> run, double anchor, double scale, const Grid& grid,
              std::span<double> moved) {
-  std::ranges::fill(moved, anchor);
   const bool is_above = run.front().number > anchor;
-  // One far outlier does not draw the others out with it.
-  const double farthest = std::abs((is_above ? run.back() : run.front()).number - anchor);
-  reach = std::min({reach, farthest, 4 * std::abs(run[run.size() / 2].number - anchor)});
-  const double finest = grid.StepFor(grid.unit);
-  if (reach < 1.5 * finest) return;
-  const double width = finest * std::exp2(std::floor(std::log2(reach / finest - 0.5)));
-  const auto count = static_cast<double>(run.size());
-  const double roundest = std::pow(10, std::floor(std::log10(width / (4 * count))));
-  const double unit = std::max(grid.unit, std::min(UnitOf(run), roundest));
-  // Signed, so that one multiple of it fewer is always nearer to the anchor.
-  const double step = grid.StepFor(unit) * (is_above ? 1 : -1);
-
+  const double run_unit = UnitOf(run);
   double previous = anchor;
   for (size_t rank = 0; rank < run.size(); ++rank) {
-    const double distance = width * static_cast<double>(rank + 1) / count;
-    const double number =
-        OnGrid(std::floor(anchor / step + distance / std::abs(step) + 1e-6) * step, unit);
-    if ((number - previous) * step > 0 && !Contains(run, number)) previous = number;
-    moved[is_above ? rank : run.size() - 1 - rank] = previous;
+    const size_t i = is_above ? rank : run.size() - 1 - rank;
+    const double distance = std::abs(run[i].number - anchor);
+    const double blur = std::max(distance / kBandsPerDistance, scale / kBandsPerScale);
+    // The new number is as round as the outliers are, if their band has room for that.
+    const double unit =
+        std::max(grid.unit, std::min(run_unit, std::pow(10, std::floor(std::log10(blur / 4)))));
+    const double step = grid.StepFor(unit);
+    const double band = std::exp2(std::max(1.0, std::floor(std::log2(blur / step))));
+    const double signed_step = is_above ? step : -step;
+    const double start =
+        std::floor(anchor / signed_step + 1e-6) + std::floor((distance / step - 0.5) / band) * band;
+    // The first number of the band that is free, and nearer than the outlier.
+    for (int offset = 0; offset < kMostOffsets && distance <= kFarOut * scale; ++offset) {
+      const double number = OnGrid((start + offset) * signed_step, unit);
+      if (std::abs(number - anchor) >= distance) break;
+      if (Contains(run, number)) continue;
+      if ((number - previous) * signed_step > 0) previous = number;
+      break;
+    }
+    moved[i] = previous;
   }
 }
 
@@ -160,9 +171,16 @@ std::vector<double> MoveOutliers(std::span<const SeenNumber> numbers, int32_t th
     if (!is_outlier[i]) anchors.push_back(numbers[i]);
   }
   const Grid grid(anchors);
-  const auto move = [&](size_t begin, size_t end, double anchor) {
-    MoveRun(numbers.subspan(begin, end - begin), anchor, is_closed ? 0 : spread.ScaleAt(anchor) / 2,
-            grid, std::span(moved).subspan(begin, end - begin));
+  const auto move = [&](size_t begin, size_t end, const SeenNumber& anchor) {
+    const std::span<double> part = std::span(moved).subspan(begin, end - begin);
+    const bool is_tail =
+        (begin == 0 || end == numbers.size()) && kThinEnd * anchor.holders < spread.holders();
+    if (is_closed && !is_tail) {
+      std::ranges::fill(part, anchor.number);
+    } else {
+      MoveRun(numbers.subspan(begin, end - begin), anchor.number, spread.ScaleAt(anchor.number),
+              grid, part);
+    }
   };
   for (size_t begin = 0, end = 0; begin < numbers.size(); begin = end + 1) {
     end = std::find(is_outlier.begin() + begin, is_outlier.end(), false) - is_outlier.begin();
@@ -173,8 +191,8 @@ std::vector<double> MoveOutliers(std::span<const SeenNumber> numbers, int32_t th
             2 * numbers[split].number < numbers[begin - 1].number + numbers[end].number)) {
       ++split;
     }
-    if (split > begin) move(begin, split, numbers[begin - 1].number);
-    if (split < end) move(split, end, numbers[end].number);
+    if (split > begin) move(begin, split, numbers[begin - 1]);
+    if (split < end) move(split, end, numbers[end]);
   }
   return moved;
 }

@@ -13,9 +13,9 @@ namespace tabgen {
 // The order stays, but neighbours may become equal.
 //
 // An outlier has fewer than `threshold` holders, and lies at an end of the column, far from other
-// rows, or in a small group beyond a void. It moves towards the nearest number that is none: onto
-// it if the column `is_closed` to new values, and otherwise to a place that depends on its rank
-// and, only to within a factor of two, on how far the outliers there reach.
+// rows, or in a small group beyond a void. Its distance from the nearest number that is none is
+// rounded down by up to an eighth, which keeps the column's tails. One that lies far out joins its
+// inner neighbour. So does one in a column that `is_closed` to new values, unless that has a tail.
 std::vector<double> MoveOutliers(std::span<const SeenNumber> numbers, int32_t threshold,
                                  bool is_closed);
 
