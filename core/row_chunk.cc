@@ -71,7 +71,8 @@ arrow::Status TakeBatches(const v1::TableLayout& layout,
     }
     if (texts.length() > 0) {
       const int32_t* const offsets = texts.raw_value_offsets();
-      cells.text.append(texts.GetView(0).data(), texts.total_values_length());
+      cells.text.append(texts.value_data()->data_as<char>() + offsets[0],
+                        texts.total_values_length());
       const int64_t first = cells.size();
       cells.offsets.resize(cells.offsets.size() + texts.length());
       for (int64_t row = 1; row <= texts.length(); ++row) {

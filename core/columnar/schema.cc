@@ -1,8 +1,5 @@
 #include "core/columnar/schema.h"
 
-#include <algorithm>
-#include <utility>
-
 #include "arrow/extension_type.h"
 #include "arrow/type.h"
 #include "arrow/type_traits.h"
@@ -92,8 +89,8 @@ TypePtr Prune(const TypePtr& type, const RecordNode& node) {
     return pruned != nullptr && pruned->Equals(*storage) ? type : pruned;
   }
   if (type->id() == arrow::Type::STRUCT && type->num_fields() > 0) {
-    arrow::FieldVector fields = PruneFields(type->fields(), node);
-    return fields.empty() ? nullptr : arrow::struct_(std::move(fields));
+    const arrow::FieldVector fields = PruneFields(type->fields(), node);
+    return fields.empty() ? nullptr : arrow::struct_(fields);
   }
   if (type->id() == arrow::Type::FIXED_SIZE_LIST && node.is_tuple) {
     return arrow::fixed_size_list(type->field(0), std::ssize(node.members));

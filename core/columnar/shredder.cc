@@ -81,7 +81,7 @@ arrow::Status Shredder::PlanMembers(const arrow::FieldVector& fields, const std:
 
 arrow::Status Shredder::Plan(std::shared_ptr<arrow::DataType> type, const std::string& name,
                              int depth, Target& target) {
-  const auto refusal = [&](auto... problem) {
+  const auto refusal = [&](const auto&... problem) {
     return Refusal("column ", Quoted(name), " ", problem...);
   };
   type = StorageOf(type);

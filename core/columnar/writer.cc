@@ -51,7 +51,7 @@ arrow::Result<ArrayDataPtr> BuildMember(const arrow::Field& field, std::string_v
 // A map's fields may have any names.
 arrow::Result<ArrayDataPtr> BuildStruct(const TypePtr& type, bool nullable, Sources sources,
                                         bool is_map_entry = false) {
-  ARROW_ASSIGN_OR_RAISE(const ArrayDataPtr array, StartContainer(type, nullable, sources));
+  ARROW_ASSIGN_OR_RAISE(ArrayDataPtr array, StartContainer(type, nullable, sources));
   for (int i = 0; i < type->num_fields(); ++i) {
     std::string_view key = type->field(i)->name();
     if (is_map_entry) key = i == 0 ? "key" : "value";
@@ -73,7 +73,7 @@ void AppendItems(const ValueSource& list, std::vector<ValueSource>& items) {
 }
 
 arrow::Result<ArrayDataPtr> BuildList(const TypePtr& type, bool nullable, Sources sources) {
-  ARROW_ASSIGN_OR_RAISE(const ArrayDataPtr array, StartContainer(type, nullable, sources));
+  ARROW_ASSIGN_OR_RAISE(ArrayDataPtr array, StartContainer(type, nullable, sources));
   const bool is_fixed = type->id() == arrow::Type::FIXED_SIZE_LIST;
   std::vector<ValueSource> items;
   std::vector<int32_t> offsets = {0};
@@ -103,7 +103,7 @@ arrow::Result<ArrayDataPtr> BuildArray(const TypePtr& type, bool nullable, Sourc
   switch (type->id()) {
     case arrow::Type::EXTENSION: {
       const TypePtr& storage = static_cast<const arrow::ExtensionType&>(*type).storage_type();
-      ARROW_ASSIGN_OR_RAISE(const ArrayDataPtr array, BuildArray(storage, nullable, sources));
+      ARROW_ASSIGN_OR_RAISE(ArrayDataPtr array, BuildArray(storage, nullable, sources));
       array->type = type;
       return array;
     }

@@ -61,14 +61,14 @@ void NoteFormulas(Table& table) {
     }
     auto& checksums = *column.storage.mutable_formula_checksums();
     for (const int32_t code : formulas) checksums.Add(Checksum(column.values[code]));
-    std::sort(checksums.begin(), checksums.end());
+    std::ranges::sort(checksums);
   }
 }
 
 bool IsNewFormula(std::string_view cell, const v1::Column& column) {
   if (!IsFormula(cell)) return false;
   const auto& checksums = column.storage().formula_checksums();
-  if (std::binary_search(checksums.begin(), checksums.end(), Checksum(cell))) return false;
+  if (std::ranges::binary_search(checksums, Checksum(cell))) return false;
   // As in `-EUR 12`.
   return !IsNumeric(column) || !ParseNumber(cell, column);
 }

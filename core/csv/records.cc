@@ -68,8 +68,8 @@ class ColumnReader {
   }
 
   std::vector<TextColumn> Finish() && {
-    std::vector<TextColumn> columns;
-    for (ColumnBuilder& column : columns_) columns.push_back(column.Finish());
+    std::vector<TextColumn> columns(columns_.size());
+    std::ranges::transform(columns_, columns.begin(), &ColumnBuilder::Finish);
     return columns;
   }
 

@@ -122,12 +122,12 @@ TEST(Columnar, SpellsEachTypeAndWritesItBack) {
 }
 
 TEST(Columnar, RandomBitsComeBackExactly) {
-  std::mt19937_64 random(7);
   for (const TypePtr& type :
        {arrow::int16(), arrow::uint32(), arrow::int64(), arrow::float32(), arrow::float64(),
         arrow::date32(), arrow::timestamp(TimeUnit::NANO, "UTC"), arrow::timestamp(TimeUnit::MILLI),
         arrow::fixed_size_binary(16), arrow::extension::uuid()}) {
     SCOPED_TRACE(type->ToString());
+    std::mt19937_64 random(type->id());
     std::vector<uint64_t> bits(200);
     for (uint64_t& word : bits) word = random();
     ExpectRoundTrip(Batch(arrow::MakeArray(arrow::ArrayData::Make(

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <random>
 #include <string>
 #include <vector>
@@ -33,8 +34,8 @@ TEST(Json, FlattensObjectsTuplesAndArrays) {
                           "who.name: a ~unreached ~null", "who.vip: true ~unreached ~absent",
                           "note: ~absent n\"\n ~absent", "lines: 1 0 2", "lines[].sku: x y x",
                           "lines[].tags: 2 0 ~absent", "lines[].tags[]: p q"));
-  std::vector<v1::ColumnType> types;
-  for (const TextColumn& column : table.columns) types.push_back(column.declared_type);
+  std::vector<v1::ColumnType> types(table.columns.size());
+  std::ranges::transform(table.columns, types.begin(), &TextColumn::declared_type);
   EXPECT_THAT(types, ElementsAre(v1::COLUMN_TYPE_INTEGER, v1::COLUMN_TYPE_DECIMAL,
                                  v1::COLUMN_TYPE_INTEGER, v1::COLUMN_TYPE_OBJECT,
                                  v1::COLUMN_TYPE_UNSPECIFIED, v1::COLUMN_TYPE_BOOLEAN,
@@ -61,7 +62,7 @@ TEST(Json, KeepsMixedKindsAndOddKeysApart) {
 
 TEST(Json, ReadsTheSameRecordsHoweverTheyWereSaved) {
   for (const char* text : {
-           "[{\"a\":1,\"b\":\"}\"},{\"a\":2,\"b\":\"\\\\\"}]",
+           R"([{"a":1,"b":"}"},{"a":2,"b":"\\"}])",
            "\uFEFF[\r\n  {\r\n    \"a\": 1 ,\r\n \"b\": \"}\"\r\n "
            "},\n{\"\\u0061\":2,\"b\":\"\\\\\"},]",
            "\n{\"a\":1,\"b\":\"}\"}\n\n{\"b\":\"\\\\\",\"a\":2}",
@@ -148,12 +149,12 @@ TEST(Json, NamesTheLineOfBadInput) {
       {"{\"a\":1}\n{\"a\":\"x}\n{\"a\":3}", "line 2 has a string that is not closed"},
       {"[{\"a\":1},\n{\"a\":\n01}]", "line 3 (record 2) has \"01\" where a JSON value belongs"},
       {"{\"a\":1}\n{'a':1}", "line 2 (record 2) is not JSON"},
-      {"{\"a\":[1}\n", "is not JSON"},
-      {"{\"a\":\"\\q\"}", "is not JSON: a string has an unknown escape"},
-      {"{\"a\":1,\"a\":2}", "has the key \"a\" twice"},
+      {R"({"a":[1})", "is not JSON"},
+      {R"({"a":"\q"})", "is not JSON: a string has an unknown escape"},
+      {R"({"a":1,"a":2})", "has the key \"a\" twice"},
       {"[{\"a\":1},\n", "line 1 ends inside the array"},
       {"[{\"a\":1}]\n[", "line 2 follows the array"},
-      {"{\"a\":\"\\ufdd0null\"}", "column \"a\" holds the noncharacter"},
+      {R"({"a":"\ufdd0null"})", "column \"a\" holds the noncharacter"},
       {"{\"a\":" + std::string(100'000, '[') + "}", "is nested deeper than the limit of 32"},
   };
   for (const auto& [text, message] : cases) {
