@@ -1,9 +1,25 @@
 #include "core/value_type.h"
 
+#include "core/time_format.h"
+
 namespace tabgen {
 namespace {
 
-ValueType TypeOfTimes(const v1::Column&) { return ValueType::kText; }
+ValueType TypeOfTimes(const v1::Column& column) {
+  switch (KindOf(column.time_format())) {
+    case TimeKind::kDate:
+      return ValueType::kDate;
+    case TimeKind::kTimeOfDay:
+      return column.time_format().offsets().empty() ? ValueType::kTimeOfDay : ValueType::kText;
+    case TimeKind::kTimestamp:
+      return ValueType::kTimestamp;
+    case TimeKind::kEpoch:
+      return column.storage().type() == v1::STORED_TYPE_STRING ? ValueType::kText
+                                                               : ValueType::kInteger;
+    default:
+      return ValueType::kText;
+  }
+}
 
 ValueType TypeOfDelimitedText(const v1::Column& column) {
   const v1::NumberFormat& format = column.number_format();

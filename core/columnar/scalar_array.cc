@@ -19,6 +19,7 @@
 #include "core/columnar/scalars.h"
 #include "core/json/writer.h"
 #include "core/quoted.h"
+#include "core/time_pattern.h"
 
 namespace tabgen {
 namespace {
@@ -42,6 +43,14 @@ bool AppendByLayout(std::string_view cell, const RecordNode& node, std::string& 
       return AppendIfAny(ParseNumber(cell, column), out);
     case ValueType::kBoolean:
       return AppendIfAny(ParseBoolean(cell), out);
+    case ValueType::kDate: {
+      const std::optional<int64_t> micros = ParseMicroseconds(cell, column);
+      if (micros) AppendBytesOf(static_cast<int32_t>(FloorDivide(*micros, kMicrosPerDay)), out);
+      return micros.has_value();
+    }
+    case ValueType::kTimeOfDay:
+    case ValueType::kTimestamp:
+      return AppendIfAny(ParseMicroseconds(cell, column), out);
     default:
       if (IsMissing(cell, column)) return false;
       out.append(cell);

@@ -13,11 +13,12 @@
 #include "absl/time/civil_time.h"
 #include "arrow/type.h"
 
+#include "core/time_pattern.h"
+
 namespace tabgen {
 namespace {
 
 constexpr int64_t kNanosPerSecond = 1'000'000'000;
-constexpr int64_t kSecondsPerDay = 86'400;
 constexpr absl::CivilSecond kEpoch(1970);
 
 int64_t TicksPerSecond(arrow::TimeUnit::type unit) {

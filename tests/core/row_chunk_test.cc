@@ -10,6 +10,8 @@
 #include "arrow/ipc/reader.h"
 #include "arrow/record_batch.h"
 
+#include "core/table_reader.h"
+#include "tests/core/round_trip.h"
 #include "tests/status_testing.h"
 
 namespace tabgen {
@@ -98,6 +100,33 @@ TEST_F(RowChunkTest, WritesTypedArrow) {
   EXPECT_EQ(arrow::Int64Array(batch->column_data(1)).Value(0), 9007199254740993);
   EXPECT_EQ(arrow::DoubleArray(batch->column_data(2)).Value(0), 0.43);
   for (const auto& column : batch->columns()) EXPECT_TRUE(column->IsNull(2));
+}
+
+TEST_F(RowChunkTest, TypesDatesAndKeepsUnitsAndZerosAsText) {
+  const auto add_times = [&](const std::string& name, const char* pattern, const char* cell) {
+    v1::TimeFormat* format =
+        Add(name, v1::COLUMN_TYPE_DATETIME, {cell, "0000"}).mutable_time_format();
+    format->add_patterns(pattern);
+    return format;
+  };
+  add_times("day", "%d.%m.%Y", "31.12.1969")->set_unit(v1::TIME_UNIT_DAY);
+  v1::TimeFormat* clock = add_times("clock", "%H:%M", "00:02");
+  clock->set_unit(v1::TIME_UNIT_MINUTE);
+  clock->set_time_of_day(true);
+  v1::TimeFormat* at = add_times("at", "%Y-%m-%d %H:%M%z", "1970-01-01 01:01+01:00");
+  at->set_unit(v1::TIME_UNIT_MINUTE);
+  at->add_offsets()->set_seconds(3600);
+  Add("zip", v1::COLUMN_TYPE_INTEGER, {"02116", ""}).mutable_number_format()->set_padded_digits(5);
+  Add("length", v1::COLUMN_TYPE_INTEGER, {"90 min", ""})
+      .mutable_number_format()
+      ->mutable_unit()
+      ->set_suffix(" min");
+
+  ASSERT_OK_AND_ASSIGN(const Table typed, ReadTable(Convert({}), "t.arrows", {}));
+  EXPECT_THAT(ColumnLines(typed),
+              testing::ElementsAre("day: 1969-12-31 ~null", "clock: 00:02:00 ~null",
+                                   "at: 1970-01-01T00:01:00Z ~null", "zip: 02116 ~null",
+                                   "length: 90 min ~null"));
 }
 
 TEST_F(RowChunkTest, TakesARangeOfRows) {
