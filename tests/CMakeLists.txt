@@ -2,8 +2,8 @@
 if(BUILD_TESTING)
   tabgen_test(e2e_test e2e
     tabgen_client tabgen_demo tabgen_tiny_checkpoint CURL::libcurl nlohmann_json::nlohmann_json)
-  add_dependencies(e2e_test tabgen-client tabgen-server tabgen-worker)
-  # protoc, its Python plugin, grpcurl and python stand in one folder.
+  add_dependencies(e2e_test tabgen-client tabgen-example tabgen-server tabgen-worker)
+  # protoc, its Python plugin, grpcurl, jq, openssl and python stand in one folder.
   target_compile_definitions(e2e_test PRIVATE
     TABGEN_TOOLS="$<TARGET_FILE_DIR:gRPC::grpc_python_plugin>")
 endif()

@@ -1,4 +1,4 @@
-"""Drives a whole tabgen job with grpcio: uploads a table, trains on it and prints synthetic rows.
+"""Turns a pandas DataFrame into a synthetic one with the same types, over Arrow and grpcio.
 
 Generate the stubs first, from the repository's root:
 
@@ -10,34 +10,38 @@ Generate the stubs first, from the repository's root:
 """
 
 import argparse
+import io
 import sys
 import uuid
 from collections.abc import Iterator
-from pathlib import Path
 
 import grpc
+import pandas as pd
+import pyarrow as pa
 from tabgen.v1 import dataset_service_pb2 as datasets
 from tabgen.v1 import job_service_pb2 as jobs
 from tabgen.v1 import spec_pb2 as specs
 from tabgen.v1.dataset_service_pb2_grpc import DatasetServiceStub
 from tabgen.v1.job_service_pb2_grpc import JobServiceStub
-from tabgen.v1.storage_pb2 import ROW_FORMAT_CSV
+from tabgen.v1.storage_pb2 import ROW_FORMAT_ARROW_IPC
 
 PIECE_BYTES = 1 << 20
 
 
-def upload_messages(table: Path) -> Iterator[datasets.UploadDatasetRequest]:
-    header = datasets.UploadHeader(file_name=table.name, size_bytes=table.stat().st_size)
+def upload_messages(frame: pd.DataFrame) -> Iterator[datasets.UploadDatasetRequest]:
+    file = io.BytesIO()
+    frame.reset_index(drop=True).to_feather(file)
+    header = datasets.UploadHeader(file_name="frame.arrow", size_bytes=file.tell())
     yield datasets.UploadDatasetRequest(header=header)
-    with table.open("rb") as file:
-        while piece := file.read(PIECE_BYTES):
-            yield datasets.UploadDatasetRequest(data=piece)
+    file.seek(0)
+    while piece := file.read(PIECE_BYTES):
+        yield datasets.UploadDatasetRequest(data=piece)
 
 
-def synthesize(channel: grpc.Channel, table: Path, base_model: str, rows: int | None) -> None:
-    dataset = DatasetServiceStub(channel).UploadDataset(upload_messages(table)).dataset
+def synthesize(channel: grpc.Channel, frame: pd.DataFrame, rows: int | None) -> pd.DataFrame:
+    dataset = DatasetServiceStub(channel).UploadDataset(upload_messages(frame)).dataset
     spec = specs.JobSpec(
-        train=specs.TrainSpec(dataset=dataset.name, base_model=base_model),
+        train=specs.TrainSpec(dataset=dataset.name, recipe="fast"),
         sample=specs.SampleSpec(rows=rows),
     )
     service = JobServiceStub(channel)
@@ -47,25 +51,26 @@ def synthesize(channel: grpc.Channel, table: Path, base_model: str, rows: int | 
         for validation in change.validations:
             print(f"step {validation.step}: loss {validation.validation_loss:.3f}", file=sys.stderr)
 
-    # If the job failed, this stream raises its error.
-    for chunk in service.StreamRows(jobs.StreamRowsRequest(name=job.name, format=ROW_FORMAT_CSV)):
-        sys.stdout.buffer.write(chunk.data)
+    # If the job failed, this raises its error. Each message is an Arrow stream of its own.
+    stream = service.StreamRows(jobs.StreamRowsRequest(name=job.name, format=ROW_FORMAT_ARROW_IPC))
+    table = pa.concat_tables(pa.ipc.open_stream(message.data).read_all() for message in stream)
+    return table.to_pandas()
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Prints synthetic rows that resemble a table.")
-    parser.add_argument("table", type=Path)
+    parser = argparse.ArgumentParser(description="Prints synthetic rows that resemble a CSV file.")
+    parser.add_argument("table", type=argparse.FileType("rb"))
     parser.add_argument("--server", default="127.0.0.1:50051")
-    parser.add_argument("--base-model", default="", help="a Hugging Face name or an absolute path")
     parser.add_argument("--rows", type=int)
     arguments = parser.parse_args()
-    if not arguments.table.is_file():
-        parser.error(f"{arguments.table} is not a file")
+    frame = pd.read_csv(arguments.table).convert_dtypes()
     try:
         with grpc.insecure_channel(arguments.server) as channel:
-            synthesize(channel, arguments.table, arguments.base_model, arguments.rows)
+            synthetic = synthesize(channel, frame, arguments.rows)
     except grpc.RpcError as error:
         sys.exit(f"error: {error.details()}")
+    synthetic.info(buf=sys.stderr)
+    synthetic.to_csv(sys.stdout, index=False)
 
 
 if __name__ == "__main__":

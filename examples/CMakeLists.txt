@@ -1,0 +1,1 @@
+tabgen_program(tabgen-example examples/cpp/main.cc tabgen_client)
