@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Starts a server and turns an invented table into synthetic rows.
+# Starts a server and turns an invented table into synthetic rows and a report on them.
 #
 #   demo/run.sh BUILD_DIR
 #
@@ -10,13 +10,13 @@ build=${1:?usage: demo/run.sh BUILD_DIR}
 PATH=$(cd "$build/bin" && pwd):$PATH
 folder=$build/demo
 mkdir -p "$folder"
-rm -rf "$folder/data" "$folder/synthetic.csv"
+rm -rf "$folder/data" "$folder/synthetic.csv" "$folder/report.html"
 
 heading() { printf '\n== %s\n\n' "$1"; }
 
 # Prints a command, then runs it.
 run() {
-  echo "\$ $*"
+  echo "\$ $(printf '%q ' "$@")"
   "$@"
 }
 
@@ -61,19 +61,29 @@ first_rows "$folder/orders.csv"
 heading "What tabgen finds in it"
 run tabgen-client profile "$folder/orders.csv"
 
-heading "Fine-tuning a language model on it, and sampling"
-run tabgen-client submit "$folder/orders.csv" --model orders --max-time 90s --seed 1 \
-  --out "$folder/synthetic.csv" ${BASE_MODEL:+--base-model "$BASE_MODEL"} || {
-  echo "To give the demo a base model in a folder, run: make demo BASE_MODEL=DIR" >&2
-  exit 1
-}
+submit=(tabgen-client submit "$folder/orders.csv" --model orders --max-time 90s --seed 1
+  --out "$folder/synthetic.csv" --report "$folder/report.html" --target rating)
 
-heading "Synthetic orders"
+heading "Fine-tuning a language model on it, sampling, and scoring the rows"
+if ! run "${submit[@]}" ${BASE_MODEL:+--base-model "$BASE_MODEL"} 2>&1 | tee "$folder/submit.log"; then
+  # Any other failure is the demo's own.
+  if [[ ${BASE_MODEL:-} ]] || ! grep -q -e '--base-model DIR' "$folder/submit.log"; then exit 1; fi
+  heading "The model hub is out of reach, so training a small model from scratch instead"
+  run "${submit[@]}" --recipe fast
+fi
+
+heading "Synthetic orders: the order numbers and the addresses are made anew"
 first_rows "$folder/synthetic.csv"
+
+heading "Only large orders from the north"
+run tabgen-client sample orders --rows 8 --where region=North --where 'value>=150' \
+  --out "$folder/north.csv"
+first_rows "$folder/north.csv"
 
 cat <<END
 
-All of the rows are in $folder/synthetic.csv. The demo's server stops now. To sample more:
+All of the rows are in $folder/synthetic.csv, and the report is $folder/report.html.
+The demo's server stops now. To sample more:
 
   $build/bin/tabgen-server --data-dir $folder/data &
   $build/bin/tabgen-client sample orders --rows 10

@@ -8,7 +8,8 @@ namespace tabgen {
 
 // CSV with a header. The city determines the region, and the product the category. The value
 // follows the product and the quantity, the delivery time follows the region and `express`, and
-// the rating, which is often missing, falls as the delivery time grows.
+// the rating, which is often missing, falls as the delivery time grows. Most orders come in the
+// evening and at the weekend.
 std::string ShopOrdersCsv(int64_t rows, uint64_t seed);
 
 }  // namespace tabgen

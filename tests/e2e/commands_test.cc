@@ -72,7 +72,15 @@ TEST_F(CommandsTest, TheExtensionPicksTheFormat) {
   const std::string lines = sample(Path("out.jsonl"));
   EXPECT_EQ(std::ranges::count(lines, '\n'), 20);
   EXPECT_TRUE(Json::parse(lines.substr(0, lines.find('\n')))["express"].is_boolean());
-  EXPECT_TRUE(sample(Path("out.arrow")).ends_with("ARROW1"));
+  EXPECT_EQ(Json::parse(sample(Path("out.json"))).size(), 20);
+  EXPECT_EQ(OutputOf({"sample", "orders", "--rows", "20", "--seed", "1", "--format", "jsonl"}),
+            lines);
+  for (const char* name : {"out.csv.gz", "out.tsv.gz", "out.parquet", "out.arrow", "out.arrows"}) {
+    EXPECT_EQ(ColumnOf(sample(Path(name)), "order_id", name), ColumnOf(csv, "order_id")) << name;
+  }
+  EXPECT_TRUE(FileContents(Path("out.csv.gz")).starts_with("\x1F\x8B"));
+  EXPECT_TRUE(FileContents(Path("out.parquet")).ends_with("PAR1"));
+  EXPECT_TRUE(FileContents(Path("out.arrow")).ends_with("ARROW1"));
   sample("/dev/null");
 }
 
@@ -81,12 +89,12 @@ TEST_F(CommandsTest, ProfileFindsTheDependenciesAndStoresNothing) {
   const Outcome outcome = RunClient({"profile", table, "--json", "--type", "rating=category"});
   ASSERT_THAT(outcome, Succeeds());
   const Json profile = Json::parse(outcome.out);
-  EXPECT_EQ(profile["columns"][3]["type"], "decimal");
-  EXPECT_EQ(profile["columns"][8]["type"], "category");
+  EXPECT_EQ(profile["columns"][6]["type"], "decimal");
+  EXPECT_EQ(profile["columns"][11]["type"], "category");
   EXPECT_TRUE(std::ranges::any_of(profile["dependencies"], [](const Json& fd) {
     return fd["lhs"] == Json::array({"city"}) && fd["rhs"] == "region";
   }));
-  EXPECT_EQ(profile["order"].size(), 9);
+  EXPECT_EQ(profile["order"].size(), 12);
   EXPECT_EQ(profile["complete"], true);
   EXPECT_THAT(RunClient({"profile", table}).out, HasSubstr("product -> category"));
 
@@ -94,6 +102,19 @@ TEST_F(CommandsTest, ProfileFindsTheDependenciesAndStoresNothing) {
   EXPECT_THAT(odd.out, AllOf(HasSubstr("\\x1b[2Jname"), Not(HasSubstr("\x1B"))));
   EXPECT_THAT(*Api().ListJobs(), IsEmpty());
   EXPECT_THAT(*Api().ListDatasets(), IsEmpty());
+}
+
+TEST_F(CommandsTest, AModelMovesToAnotherInstallation) {
+  StartServer();
+  TrainModel();
+  const std::string rows = OutputOf({"sample", "orders", "--seed", "1"});
+  OutputOf({"models", "export", "orders", Path("moved")});
+  server.reset();
+  fs::remove_all(Path("data"));
+
+  StartServer();
+  OutputOf({"models", "import", Path("moved")});
+  EXPECT_EQ(OutputOf({"sample", "moved", "--seed", "1"}), rows);
 }
 
 TEST_F(CommandsTest, EachMistakeGivesOneErrorAndLosesNothing) {

@@ -8,7 +8,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
+#include "re2/re2.h"
 
+#include "core/table_reader.h"
 #include "demo/shop_orders.h"
 #include "tests/tiny_checkpoint.h"
 
@@ -17,39 +19,48 @@ namespace {
 
 using Cells = std::vector<std::string_view>;
 
-std::string Program(const char* name) {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../bin" / name;
-}
-
 // What the tests compare between the real rows and the synthetic ones.
 struct OrderFacts {
   explicit OrderFacts(std::string_view csv) {
+    static const RE2 order(
+        R"(ORD-\d{6},\d{4}-\d\d-\d\d \d\d:\d\d,[^,@]+@[^,]+,([^,]+,\w+),\d+,\$\d+\.\d\d,(\w+,\w+),)"
+        R"((?:true|false),\d{4}-\d\d-\d\d,[1-5]?)");
     const Cells lines = absl::StrSplit(csv, '\n', absl::SkipEmpty());
     header = lines.at(0);
     for (size_t line = 1; line < lines.size(); ++line, ++rows) {
-      const Cells cells = absl::StrSplit(lines[line], ',');
-      dependent_pairs.emplace(cells.at(0), cells.at(1));
-      dependent_pairs.emplace(cells.at(4), cells.at(5));
-      const std::string_view value = cells.at(3);
-      const auto is_whole = [](std::string_view cell) {
-        return cell.find_first_not_of("0123456789") == std::string_view::npos;
-      };
-      if (cells.size() != 9 || value.find('.') + 3 != value.size() ||
-          (cells[6] != "true" && cells[6] != "false") || !is_whole(cells[2]) ||
-          !is_whole(cells[7]) || !is_whole(cells[8])) {
-        misformatted = lines[line];
-      }
+      std::string_view product;
+      std::string_view city;
+      if (!RE2::FullMatch(lines[line], order, &product, &city)) misformatted = lines[line];
+      dependent_pairs.insert({product, city});
     }
   }
 
   std::string_view header;
   int64_t rows = 0;
   // Each product with its category, and each city with its region.
-  std::set<std::pair<std::string_view, std::string_view>> dependent_pairs;
+  std::set<std::string_view> dependent_pairs;
   std::string_view misformatted;
 };
 
 }  // namespace
+
+std::string Program(const char* name) {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../bin" / name;
+}
+
+std::string Tool(const char* name) { return std::filesystem::path(TABGEN_TOOLS) / name; }
+
+std::vector<std::string> ColumnOf(const std::string& contents, std::string_view name,
+                                  std::string_view file_name) {
+  const Table table = ReadTable(contents, file_name, {}).value();
+  std::vector<std::string> cells;
+  for (const TextColumn& column : table.columns) {
+    if (column.name != name) continue;
+    for (const int32_t code : column.codes) cells.push_back(column.values[code]);
+  }
+  EXPECT_FALSE(cells.empty()) << "there is no column " << name;
+  return cells;
+}
 
 ServiceTest::ServiceTest()
     : table(folder.Write("orders.csv", ShopOrdersCsv(kTableRows, 1))), hub([](const std::string&) {
@@ -75,10 +86,11 @@ Arguments ServiceTest::ServiceCommand(const char* program) const {
           Program(program)};
 }
 
-void ServiceTest::StartServer(int workers) {
+void ServiceTest::StartServer(int workers, const Arguments& options) {
   server.emplace(ServiceCommand("tabgen-server") +
                  Arguments{"--data-dir", Path("data"), "--listen", address, "--metrics-listen",
-                           "127.0.0.1:0", "--lease", "3s", "--workers", std::to_string(workers)});
+                           "127.0.0.1:0", "--lease", "3s", "--workers", std::to_string(workers)} +
+                 options);
   address = server->AwaitLog("listening on ");
 }
 
@@ -91,8 +103,18 @@ Arguments ServiceTest::ClientCommand(const Arguments& arguments) const {
          arguments;
 }
 
+std::string ServiceTest::OutputOf(const Arguments& arguments) const {
+  const Outcome outcome = RunClient(arguments);
+  EXPECT_THAT(outcome, Succeeds());
+  return outcome.out;
+}
+
 Arguments ServiceTest::QuickSubmit() const {
   return {"submit", table, "--base-model", base_model, "--epochs", "1"};
+}
+
+Arguments ServiceTest::FastSubmit(const std::string& file) {
+  return {"submit", file, "--recipe", "fast", "--seed", "1"};
 }
 
 Arguments ServiceTest::LongSubmit(const std::string& time) const {
@@ -100,9 +122,7 @@ Arguments ServiceTest::LongSubmit(const std::string& time) const {
 }
 
 std::string ServiceTest::Detach(const Arguments& arguments) const {
-  const Outcome outcome = RunClient(arguments + Arguments{"--detach"});
-  EXPECT_THAT(outcome, Succeeds());
-  return std::string(absl::StripAsciiWhitespace(outcome.out));
+  return std::string(absl::StripAsciiWhitespace(OutputOf(arguments + Arguments{"--detach"})));
 }
 
 void ServiceTest::TrainModel() const {

@@ -5,6 +5,8 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -25,6 +27,14 @@ MATCHER_P(FailsSaying, text, "") {
          arg.err.find('\n', error) + 1 == arg.err.size();
 }
 
+// The path of one of tabgen's programs, and of one from the environment.
+std::string Program(const char* name);
+std::string Tool(const char* name);
+
+// One column's cells. `file_name` gives the format of `contents`.
+std::vector<std::string> ColumnOf(const std::string& contents, std::string_view name,
+                                  std::string_view file_name = "rows.csv");
+
 class ServiceTest : public testing::Test {
  protected:
   static constexpr int kTableRows = 600;
@@ -34,7 +44,7 @@ class ServiceTest : public testing::Test {
   ~ServiceTest() override;
 
   // Replaces a running server, with the same data folder and address.
-  void StartServer(int workers = 1);
+  void StartServer(int workers = 1, const Arguments& options = {});
   // A worker that the server does not supervise.
   Process StartWorker() const;
 
@@ -42,7 +52,11 @@ class ServiceTest : public testing::Test {
   Outcome RunClient(const Arguments& arguments) const {
     return Process(ClientCommand(arguments)).Wait();
   }
+  // Expects success, and returns standard output.
+  std::string OutputOf(const Arguments& arguments) const;
 
+  // The arguments that train `fast` on any file to the end, with a fixed seed.
+  static Arguments FastSubmit(const std::string& file);
   // The arguments that train on the table briefly.
   Arguments QuickSubmit() const;
   // The arguments that train on it for as long as `time`, however fast the machine is.
