@@ -9,5 +9,5 @@ set(CMAKE_LINKER_TYPE MOLD)
 
 # These settings let checkouts in different folders share one cache.
 set(CMAKE_CXX_COMPILER_LAUNCHER
-    "${env}/bin/ccache" "base_dir=${checkout}" hash_dir=false compiler_check=content
+    "${env}/bin/ccache" "base_dir=${checkout}" hash_dir=false compiler_check=content depend_mode=true
     "sloppiness=include_file_ctime,include_file_mtime,pch_defines,time_macros")

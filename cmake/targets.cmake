@@ -14,11 +14,21 @@ function(tabgen_configure target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Werror -Wno-missing-field-initializers)
 endfunction()
 
+# tabgen_reuse_headers(<target> <target of precompiled_headers.cmake>): for code that sees Protobuf.
+# The engine does not, and has headers of its own.
+function(tabgen_reuse_headers target headers)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  if(TARGET ${headers} AND NOT folder STREQUAL engine)
+    target_precompile_headers(${target} REUSE_FROM ${headers})
+  endif()
+endfunction()
+
 # tabgen_library(<target> <folder> [PUBLIC <dependency>...] [PRIVATE <dependency>...])
 function(tabgen_library target folder)
   tabgen_sources(sources ${folder})
   add_library(${target} STATIC ${sources})
   tabgen_configure(${target})
+  tabgen_reuse_headers(${target} tabgen_headers)
   target_link_libraries(${target} ${ARGN})
 endfunction()
 
@@ -39,6 +49,7 @@ function(tabgen_test target folder)
   target_link_libraries(${target} PRIVATE GTest::gmock_main ${ARGN})
   # Tests spend their time in the libraries, and optimising them would double the build.
   target_compile_options(${target} PRIVATE -O0)
+  tabgen_reuse_headers(${target} tabgen_test_headers)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/test")
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        WORKING_DIRECTORY "${TABGEN_ROOT}" PROPERTIES TIMEOUT 300)
