@@ -1,6 +1,7 @@
-// Immutable files under keys, on one of Arrow's filesystems.
+// Immutable files under keys, in a folder or in an S3 bucket.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -21,7 +22,8 @@ namespace tabgen {
 // Receives bytes a piece at a time. An error stops the sender.
 using ByteSink = absl::FunctionRef<absl::Status(std::string_view)>;
 
-// A key is segments of letters, digits, `-` and `_`, joined by `/`. Thread-safe.
+// A key is segments joined by `/`. None is empty, `.` or `..`, or holds a control character.
+// Thread-safe.
 class ObjectStore {
  public:
   // An object that nobody can read until it is published. One that never is leaves nothing behind.
@@ -44,12 +46,20 @@ class ObjectStore {
     std::shared_ptr<arrow::io::OutputStream> stream_;
   };
 
-  // `url` is a folder or a `file://` URL. The folder is created if need be.
+  // `url` is a folder or a `file://` URL, which is created if need be, or an `s3://` URL with any
+  // of Arrow's parameters, whose bucket must exist.
   static absl::StatusOr<ObjectStore> Open(const std::string& url);
+
+  // Call it before main returns, when no store is in use any more.
+  static void ShutDownS3();
+
+  // The folder's path, or `s3://BUCKET/PREFIX`, with no slash at the end.
+  std::string Location() const;
 
   absl::StatusOr<std::unique_ptr<Writer>> Create(std::string_view key) const;
 
-  // Sends the object in pieces of at most 1 MiB. NOT_FOUND if there is none.
+  // Both are NOT_FOUND if there is no such object. Read sends it in pieces of at most 1 MiB.
+  absl::StatusOr<int64_t> Size(std::string_view key) const;
   absl::Status Read(std::string_view key, ByteSink sink) const;
 
   // Removes the object, or what a crashed writer left of it. Succeeds if there is neither.
@@ -57,6 +67,8 @@ class ObjectStore {
 
  private:
   ObjectStore(std::shared_ptr<arrow::fs::FileSystem> files, std::string root);
+
+  static absl::StatusOr<ObjectStore> OpenBucket(const std::string& url);
 
   absl::StatusOr<std::string> PathOf(std::string_view key) const;
   absl::Status CreateParents(const std::string& path) const;

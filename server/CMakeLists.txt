@@ -1,11 +1,15 @@
-add_library(health_proto STATIC)
-protobuf_generate(TARGET health_proto PROTOS rpc/health.proto)
-target_include_directories(health_proto SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(health_proto PUBLIC protobuf::libprotobuf)
+# Messages that no other program needs.
+add_library(tabgen_server_proto STATIC)
+protobuf_generate(TARGET tabgen_server_proto
+                  PROTOS access/policy_file.proto error_details.proto rpc/health.proto)
+target_include_directories(tabgen_server_proto SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_options(tabgen_server_proto PRIVATE -O0)
+target_link_libraries(tabgen_server_proto PUBLIC protobuf::libprotobuf)
 
 tabgen_library(tabgen_server server
-  PUBLIC tabgen_core tabgen_grpc
-  PRIVATE SQLite3::SQLite3 prometheus-cpp::pull gRPC::grpc++_reflection health_proto)
+  PUBLIC tabgen_core tabgen_grpc tabgen_server_proto
+  PRIVATE SQLite3::SQLite3 PostgreSQL::PostgreSQL OpenSSL::Crypto prometheus-cpp::pull
+          gRPC::grpc++_reflection)
 
 tabgen_program(tabgen-server server/main.cc tabgen_server CLI11::CLI11 absl::log_globals
                absl::log_initialize)

@@ -19,12 +19,4 @@ absl::StatusOr<Address> Address::Parse(std::string_view text) {
 
 std::string Address::ToString() const { return absl::StrCat(host, ":", port); }
 
-bool Address::IsLoopback() const {
-  return host == "localhost" || host == "[::1]" || host.starts_with("127.");
-}
-
-Address Address::ForLocalCallers() const {
-  return {.host = host == "0.0.0.0" || host == "[::]" ? "127.0.0.1" : host, .port = port};
-}
-
 }  // namespace tabgen

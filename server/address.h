@@ -13,9 +13,6 @@ struct Address {
   static absl::StatusOr<Address> Parse(std::string_view text);
 
   std::string ToString() const;
-  bool IsLoopback() const;
-  // Where a process on this machine reaches a server that listens here.
-  Address ForLocalCallers() const;
 
   std::string host;
   // Zero asks for any free port.

@@ -18,48 +18,85 @@
 namespace tabgen {
 namespace {
 
-CLI::Option* AddAddress(CLI::App& app, const std::string& flag, Address& address,
+// `target` is an Address, or an optional one.
+template <typename Target>
+CLI::Option* AddAddress(CLI::App& app, const std::string& flag, Target& target,
                         const std::string& help) {
-  const auto parse = [flag, &address](const std::string& text) {
+  const auto parse = [flag, &target](const std::string& text) {
     const absl::StatusOr<Address> parsed = Address::Parse(text);
     if (!parsed.ok()) throw CLI::ValidationError(flag, std::string(parsed.status().message()));
-    address = *parsed;
+    target = *parsed;
   };
-  return app.add_option_function<std::string>(flag, parse, help)
-      ->type_name("HOST:PORT")
-      ->default_str(address.ToString());
+  return app.add_option_function<std::string>(flag, parse, help)->type_name("HOST:PORT");
 }
 
-void AddLease(CLI::App& app, absl::Duration& lease) {
-  const auto parse = [&lease](const std::string& text) {
-    if (!absl::ParseDuration(text, &lease) || lease < absl::Milliseconds(100) ||
-        lease > absl::Minutes(5)) {
-      throw CLI::ValidationError("--lease", "give a duration from 100ms to 5m, such as 10s");
+void AddDuration(CLI::App& app, const std::string& flag, absl::Duration& duration,
+                 absl::Duration least, const std::string& help) {
+  const auto parse = [flag, &duration, least](const std::string& text) {
+    if (!absl::ParseDuration(text, &duration) || duration < least || duration > absl::Minutes(5)) {
+      throw CLI::ValidationError(
+          flag, "give a duration from " + absl::FormatDuration(least) + " to 5m, such as 10s");
     }
   };
-  app.add_option_function<std::string>("--lease", parse,
-                                       "How long a worker keeps a task without a heartbeat")
+  app.add_option_function<std::string>(flag, parse, help)
       ->type_name("DURATION")
-      ->default_str(absl::FormatDuration(lease));
+      ->default_str(absl::FormatDuration(duration));
+}
+
+void AddStorageFlags(CLI::App& app, ServerOptions& options) {
+  app.add_option("--data-dir", options.data_dir, "Folder for the database, datasets and models")
+      ->type_name("DIR")
+      ->capture_default_str();
+  app.add_option("--database", options.storage.database,
+                 "postgresql://... or sqlite://PATH [default: DIR/tabgen.db]")
+      ->type_name("URL")
+      ->envname("TABGEN_DATABASE");
+  app.add_option("--database-connections", options.storage.connections,
+                 "Most connections to PostgreSQL")
+      ->type_name("N")
+      ->check(CLI::Range(3, 1000).description(""))
+      ->capture_default_str();
+  app.add_option("--store", options.storage.store,
+                 "s3://BUCKET/PREFIX, or a folder [default: DIR/objects]")
+      ->type_name("URL")
+      ->envname("TABGEN_STORE");
+}
+
+void AddAccessFlags(CLI::App& app, ServerOptions& options) {
+  const auto add_file = [&](const std::string& flag, auto& path, const std::string& help) {
+    app.add_option(flag, path, help)->type_name("FILE");
+  };
+  add_file("--access", options.access_file, "Tenants, their credentials and their limits, as JSON");
+  add_file("--tls-cert", options.tls.certificate, "Serve TLS with this certificate chain");
+  add_file("--tls-key", options.tls.key, "Its private key");
+  add_file("--tls-client-ca", options.tls.authority, "Demand client certificates from these");
+  app.add_flag("--insecure", options.insecure,
+               "Listen beyond loopback without TLS, or without authentication");
 }
 
 void AddFlags(CLI::App& app, ServerOptions& options) {
   app.set_version_flag("--version", "tabgen-server " TABGEN_VERSION);
-  app.add_option("--data-dir", options.data_dir, "Folder for the database, datasets and models")
-      ->type_name("DIR")
-      ->capture_default_str();
-  AddAddress(app, "--listen", options.listen, "Address of the gRPC API; port 0 takes a free one");
+  AddAddress(app, "--listen", options.listen, "Address of the gRPC API; port 0 takes a free one")
+      ->default_str(options.listen.ToString());
   AddAddress(app, "--metrics-listen", options.metrics_listen, "Address of Prometheus's /metrics")
+      ->default_str(options.metrics_listen.ToString())
       ->each([&options](const std::string&) { options.metrics_port_may_move = false; });
+  AddAddress(app, "--health-listen", options.health_listen,
+             "Another address for gRPC health checks, without TLS");
   app.add_option("--workers", options.workers, "Worker processes to run; 0 if you start your own")
       ->type_name("N")
       ->check(CLI::Range(0, 256).description(""))
       ->capture_default_str();
-  app.add_option("--database", options.database_url, "sqlite://PATH [default: DIR/tabgen.db]")
-      ->type_name("URL");
-  app.add_option("--store", options.store_url, "A folder or file:// URL [default: DIR/objects]")
-      ->type_name("URL");
-  AddLease(app, options.lease);
+  AddStorageFlags(app, options);
+  AddAccessFlags(app, options);
+  AddDuration(app, "--lease", options.lease, absl::Milliseconds(100),
+              "How long a worker keeps a task without a heartbeat");
+  AddDuration(app, "--drain", options.drain, absl::ZeroDuration(),
+              "How long to go on serving after SIGTERM, while the health check fails");
+  app.add_option("--log-format", options.log_format, "How to write the log")
+      ->check(CLI::IsMember({"text", "json"}))
+      ->envname("TABGEN_LOG_FORMAT")
+      ->capture_default_str();
 }
 
 absl::Status Serve(const ServerOptions& options) {
@@ -72,9 +109,8 @@ absl::Status Serve(const ServerOptions& options) {
   signal(SIGPIPE, SIG_IGN);
 
   ASSIGN_OR_RETURN(const auto server, Server::Start(options));
-  if (!options.listen.IsLoopback()) {
-    spdlog::warn("there is no authentication: whoever reaches this port can read and delete data");
-  }
+  if (options.insecure) spdlog::warn("--insecure: the network is trusted with all data");
+  if (options.health_listen) spdlog::info("health on {}", server->health_address().ToString());
   spdlog::info("metrics on {}", server->metrics_address().ToString());
   spdlog::info("listening on {}", server->address().ToString());
 
@@ -96,13 +132,15 @@ int Main(int argc, char** argv) {
   CLI11_PARSE(app, argc, argv);
   options.worker_program =
       std::filesystem::read_symlink("/proc/self/exe").replace_filename("tabgen-worker");
+  if (const char* token = std::getenv("TABGEN_WORKER_TOKEN")) options.worker_token = token;
 
-  StartLogging("server", "text");
+  StartLogging("tabgen-server", options.log_format);
   // gRPC would repeat, in its own words, the errors that this program reports.
   absl::InitializeLog();
   absl::SetStderrThreshold(std::getenv("GRPC_VERBOSITY") == nullptr ? absl::LogSeverity::kFatal
                                                                     : absl::LogSeverity::kInfo);
   const absl::Status status = Serve(options);
+  ObjectStore::ShutDownS3();
   if (!status.ok()) std::cerr << "tabgen-server: " << status.message() << '\n';
   return status.ok() ? EXIT_SUCCESS : EXIT_FAILURE;
 }

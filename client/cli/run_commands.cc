@@ -117,7 +117,10 @@ absl::Status Submit(Session& session) {
   Scratch scratch(session);
   ASSIGN_OR_RETURN(*train.mutable_dataset(), scratch.Upload(flags.file, ReadOptionsFrom(flags)));
   Scratch base_model(session);
-  if (!checkpoint.empty()) train.set_base_model(std::filesystem::absolute(train.base_model()));
+  for (const std::filesystem::path& file : checkpoint) {
+    ASSIGN_OR_RETURN(*train.add_base_model_files(), base_model.Upload(file, {}));
+  }
+  if (!checkpoint.empty()) train.set_base_model(Printable(FolderName(train.base_model())));
   ASSIGN_OR_RETURN(const v1::Job job, scratch.CreateJob(spec));
   scratch.Keep();
   absl::Status status = DeliverOrDetach(session, job, outputs);

@@ -9,6 +9,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 
+#include "server/errors.h"
+
 namespace tabgen {
 namespace {
 
@@ -40,6 +42,11 @@ absl::Status InvalidPageError() {
       "next_page_token");
 }
 
+absl::Status ResourceTable::NotFound(const std::string& name) const {
+  return AboutResource(name, absl::NotFoundError(absl::StrCat(name, " does not exist; list the ",
+                                                              name_, " to see which do")));
+}
+
 absl::Status ResourceTable::Delete(sql::Transaction& txn, const Ref& ref) const {
   RETURN_IF_ERROR(GetRow(txn, ref).status());
   return txn.Execute(absl::StrCat("DELETE FROM ", name_, " WHERE tenant = $1 AND name = $2"),
@@ -51,10 +58,7 @@ absl::StatusOr<sql::Row> ResourceTable::GetRow(sql::Transaction& txn, const Ref&
   ASSIGN_OR_RETURN(auto rows, txn.Query(absl::StrCat("SELECT body FROM ", name_,
                                                      " WHERE tenant = $1 AND name = $2"),
                                         {ref.tenant, ref.name}));
-  if (rows.empty()) {
-    return absl::NotFoundError(
-        absl::StrCat(ref.name, " does not exist; list the ", name_, " to see which do"));
-  }
+  if (rows.empty()) return NotFound(ref.name);
   return std::move(rows.front());
 }
 

@@ -17,6 +17,13 @@ namespace tabgen {
 // Where a page ends early, to stay inside the 4 MiB that a gRPC client accepts by default.
 inline constexpr size_t kMaxResponseBytes = 3 << 20;
 
+inline constexpr int64_t kMaxSampleRows = 10'000'000'000;
+
+// Whoever creates or deletes a tenant's resource takes this lock, and before any other.
+inline absl::Status LockTenant(sql::Transaction& txn, const std::string& tenant) {
+  return txn.Lock("tenants/" + tenant);
+}
+
 struct PageRequest {
   std::string tenant;
   int size = 0;
@@ -40,6 +47,8 @@ class ResourceTable {
 
   std::string NewName() const { return RandomName(name_); }
   absl::Status Check(std::string_view name) const { return CheckName(name_, name); }
+
+  absl::Status NotFound(const std::string& name) const;
 
   absl::Status Delete(sql::Transaction& txn, const Ref& ref) const;
 

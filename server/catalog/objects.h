@@ -12,9 +12,11 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/crc/crc32c.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 
+#include "server/access/tenant.h"
 #include "server/catalog/names.h"
 #include "server/catalog/storage.h"
 
@@ -27,6 +29,7 @@ inline constexpr std::string_view kCheckpoint = "checkpoints";
 inline constexpr std::string_view kManifest = "manifests";
 inline constexpr std::string_view kWeights = "weights";
 inline constexpr std::string_view kReport = "reports";
+inline constexpr std::string_view kPage = "pages";
 inline constexpr std::string_view kRows = "rows";
 }  // namespace role
 
@@ -36,11 +39,13 @@ struct Slot {
   std::string_view role;
 };
 
-// An object, and where in its slot it lies: in rows for role::kRows, and otherwise in bytes.
+// An object, and where in its slot it lies: in rows for role::kRows, and in bytes for a dataset.
 struct Part {
   std::string key;
   int64_t first = 0;
   int64_t count = 0;
+  int64_t size_bytes = 0;
+  uint32_t crc32c = 0;
 };
 
 // An object that is being written. It becomes garbage unless it is attached before it is
@@ -59,6 +64,7 @@ class Draft {
 
   absl::Status Append(std::string_view bytes);
   int64_t size() const { return size_; }
+  uint32_t crc32c() const { return static_cast<uint32_t>(crc_); }
 
   // Puts the bytes on the disk. Call it before the transaction that attaches them.
   absl::Status Seal() { return writer_->Publish(); }
@@ -69,6 +75,7 @@ class Draft {
   std::string key_;
   std::unique_ptr<ObjectStore::Writer> writer_;
   int64_t size_ = 0;
+  absl::crc32c_t crc_{0};
   bool attached_ = false;
 };
 
@@ -78,7 +85,13 @@ absl::StatusOr<std::vector<Part>> ListParts(sql::Transaction& txn, const Slot& s
 // The part that covers `unit`, if there is one.
 absl::StatusOr<std::optional<Part>> FindPart(sql::Transaction& txn, const Slot& slot, int64_t unit);
 
-// A whole part, in memory.
+absl::StatusOr<int64_t> CountParts(sql::Transaction& txn, const Slot& slot);
+
+// The slot's part of that index alone, or none.
+absl::StatusOr<std::vector<Part>> NthPart(sql::Transaction& txn, const Slot& slot, int64_t index);
+
+// Both end with DATA_LOSS if the store's bytes are not those that were written.
+absl::Status SendPart(const ObjectStore& store, const Part& part, ByteSink sink);
 absl::StatusOr<std::string> ReadPart(const ObjectStore& store, const Part& part);
 
 // Gives a slot's objects to another owner of the same tenant.
@@ -88,7 +101,11 @@ absl::Status MoveObjects(sql::Transaction& txn, const Slot& from, const std::str
 absl::Status DiscardObjects(sql::Transaction& txn, const Slot& slot);
 absl::Status DiscardAllObjects(sql::Transaction& txn, const Ref& owner);
 
-// Deletes the garbage from the store, and the drafts that a crashed server left over a day ago.
-absl::Status CollectGarbage(Storage& storage);
+// RESOURCE_EXHAUSTED if that many more bytes would take the tenant past its quota.
+absl::Status CheckRoomFor(sql::Transaction& txn, const Tenant& tenant, int64_t bytes);
+
+// Deletes up to `most` objects from the store: garbage, and drafts that a crashed server left over
+// a day ago.
+absl::Status CollectGarbage(Storage& storage, int64_t most = 1000);
 
 }  // namespace tabgen

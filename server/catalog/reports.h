@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 
+#include "server/catalog/names.h"
 #include "server/catalog/storage.h"
 #include "tabgen/v1/report_service.pb.h"
 
@@ -19,5 +20,8 @@ absl::StatusOr<v1::Report> GetReport(Storage& storage, const std::string& tenant
 
 absl::StatusOr<v1::ListDependenciesResponse> ListDependencies(
     Storage& storage, const std::string& tenant, const v1::ListDependenciesRequest& request);
+
+// Sends the HTML page of a report's evaluation.
+absl::Status SendReportPage(Storage& storage, const Ref& report, ByteSink sink);
 
 }  // namespace tabgen

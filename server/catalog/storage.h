@@ -8,9 +8,18 @@
 
 #include "core/object_store.h"
 #include "server/sql/database.h"
-#include "server/sql/sqlite_database.h"
 
 namespace tabgen {
+
+struct StorageOptions {
+  // `postgresql://...`, `sqlite://PATH` or a plain path.
+  std::string database;
+  // As for ObjectStore::Open.
+  std::string store;
+  // The most that this server opens to PostgreSQL.
+  int connections = 16;
+  sql::Clock clock;
+};
 
 // Thread-safe.
 struct Storage {
@@ -18,8 +27,9 @@ struct Storage {
   ObjectStore store;
 };
 
-// Opens both, and brings the schema up to date. `database_url` is `sqlite://PATH` or a plain path.
-absl::StatusOr<Storage> OpenStorage(const std::string& database_url, const std::string& store_url,
-                                    sql::Clock clock = absl::Now);
+absl::StatusOr<std::unique_ptr<sql::Database>> OpenDatabase(const StorageOptions& options);
+
+// Opens both, and brings the schema up to date.
+absl::StatusOr<Storage> OpenStorage(const StorageOptions& options);
 
 }  // namespace tabgen

@@ -51,13 +51,13 @@ absl::Status CheckSameFile(const v1::UploadHeader& header, const v1::Dataset& da
 
 }  // namespace
 
-Upload::Upload(Storage& storage, std::string tenant, v1::UploadHeader header)
+Upload::Upload(Storage& storage, Tenant tenant, v1::UploadHeader header)
     : storage_(&storage),
-      dataset_{.tenant = std::move(tenant), .name = kDatasets.NewName()},
+      tenant_(std::move(tenant)),
+      dataset_{.tenant = tenant_.name, .name = kDatasets.NewName()},
       header_(std::move(header)) {}
 
-absl::StatusOr<Upload> Upload::Begin(Storage& storage, std::string tenant,
-                                     v1::UploadHeader header) {
+absl::StatusOr<Upload> Upload::Begin(Storage& storage, Tenant tenant, v1::UploadHeader header) {
   RETURN_IF_ERROR(CheckHeader(header));
   if (header.request_id().empty()) header.set_request_id(RandomId());
   Upload upload(storage, std::move(tenant), std::move(header));
@@ -67,9 +67,11 @@ absl::StatusOr<Upload> Upload::Begin(Storage& storage, std::string tenant,
 }
 
 absl::Status Upload::Resume(sql::Transaction& txn) {
+  RETURN_IF_ERROR(LockTenant(txn, tenant_.name));
   ASSIGN_OR_RETURN(const auto rows,
-                   txn.Query("SELECT dataset, size_bytes, crc32c, expire_time FROM uploads"
-                             " WHERE tenant = $1 AND request_id = $2",
+                   txn.Query(txn.Locking("SELECT dataset, size_bytes, crc32c, expire_time"
+                                         " FROM uploads WHERE tenant = $1 AND request_id = $2",
+                                         sql::kWait),
                              {dataset_.tenant, header_.request_id()}));
   if (!rows.empty()) {
     const sql::Row& earlier = rows.front();
@@ -90,6 +92,7 @@ absl::Status Upload::Resume(sql::Transaction& txn) {
     return absl::OutOfRangeError(
         absl::StrCat("the server holds ", size_, " bytes of this upload; resume it from there"));
   }
+  RETURN_IF_ERROR(CheckRoomFor(txn, tenant_, header_.size_bytes() - size_));
   // A broken stream may have saved more since the caller asked for the offset.
   overlap_ = size_ - header_.offset();
   return txn.Execute(
@@ -124,7 +127,9 @@ absl::Status Upload::Save() {
   if (part_ == nullptr) return absl::OkStatus();
   RETURN_IF_ERROR(part_->Seal());
   RETURN_IF_ERROR(storage_->database->Write([&](sql::Transaction& txn) {
+    RETURN_IF_ERROR(LockTenant(txn, tenant_.name));
     RETURN_IF_ERROR(Record(txn, txn.now() + kResumeWindow));
+    RETURN_IF_ERROR(CheckRoomFor(txn, tenant_, part_->size()));
     return part_->Attach(txn, dataset_, size_ - part_->size(), part_->size());
   }));
   part_ = nullptr;
@@ -193,9 +198,11 @@ absl::Status ForgetUpload(sql::Transaction& txn, const Ref& dataset) {
 
 absl::Status ForgetAbandonedUploads(sql::Database& database) {
   return database.Write([](sql::Transaction& txn) -> absl::Status {
-    ASSIGN_OR_RETURN(const auto rows, txn.Query("SELECT tenant, dataset FROM uploads"
-                                                " WHERE expire_time BETWEEN 1 AND $1",
-                                                {sql::Micros(txn.now())}));
+    ASSIGN_OR_RETURN(const auto rows,
+                     txn.Query(txn.Locking("SELECT tenant, dataset FROM uploads"
+                                           " WHERE expire_time BETWEEN 1 AND $1 LIMIT 100",
+                                           sql::kSkip),
+                               {sql::Micros(txn.now())}));
     for (const sql::Row& row : rows) RETURN_IF_ERROR(ForgetUpload(txn, {row.Text(0), row.Text(1)}));
     return absl::OkStatus();
   });

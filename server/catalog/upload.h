@@ -23,8 +23,7 @@ inline constexpr int64_t kMaxDatasetBytes = int64_t{4} << 30;
 // last part, on any server. A newer stream with the same `request_id` takes over from an older one.
 class Upload {
  public:
-  static absl::StatusOr<Upload> Begin(Storage& storage, std::string tenant,
-                                      v1::UploadHeader header);
+  static absl::StatusOr<Upload> Begin(Storage& storage, Tenant tenant, v1::UploadHeader header);
 
   // Set if an earlier stream completed this upload. There is then nothing more to do.
   const std::optional<v1::Dataset>& existing() const { return existing_; }
@@ -38,7 +37,7 @@ class Upload {
   absl::StatusOr<v1::Dataset> Complete();
 
  private:
-  Upload(Storage& storage, std::string tenant, v1::UploadHeader header);
+  Upload(Storage& storage, Tenant tenant, v1::UploadHeader header);
 
   absl::Status Resume(sql::Transaction& txn);
   absl::Status Record(sql::Transaction& txn, absl::Time expire_time);
@@ -46,6 +45,7 @@ class Upload {
   absl::Status Reject(absl::Status error);
 
   Storage* storage_;
+  Tenant tenant_;
   Ref dataset_;
   v1::UploadHeader header_;
   std::string writer_ = RandomId();

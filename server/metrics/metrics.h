@@ -1,24 +1,31 @@
-// What this process has counted since it started. Like the log, there is one for the process.
-// All functions are thread-safe, and every label comes from a fixed set.
+// What the server counts. All functions are thread-safe, and every label comes from a fixed set.
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string>
 
 #include "absl/time/time.h"
 
 namespace prometheus {
-class Collectable;
+class Registry;
 }
 
 namespace tabgen {
 
+namespace sql {
+class Database;
+}
+
+// Starts the counters at zero, so that a rate sees the first event.
+void DeclareMetrics();
+
 void CountRpc(const std::string& method, const std::string& code, absl::Duration latency);
+void CountClaim(const std::string& kind, absl::Duration wait);
 void CountJobEnd(const std::string& outcome);
 void CountLeaseExpiry(const std::string& cause);
 void CountCommittedRows(int64_t rows);
 
-std::shared_ptr<prometheus::Collectable> ProcessMetrics();
+// Asks the database, so that the numbers are right whichever server did the work.
+void AddQueueMetrics(sql::Database& database, prometheus::Registry& registry);
 
 }  // namespace tabgen

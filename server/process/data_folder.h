@@ -23,11 +23,17 @@ class DataFolder {
   // Random, and the same for every server that has run on this folder.
   const std::string& id() const { return id_; }
 
- private:
-  explicit DataFolder(int lock_file) : lock_file_(lock_file) {}
+  // Admits workers. Only the folder's owner can read the file.
+  const std::string& worker_token() const { return worker_token_; }
+  std::filesystem::path worker_token_file() const { return path_ / "worker.token"; }
 
+ private:
+  DataFolder(std::filesystem::path path, int lock_file);
+
+  std::filesystem::path path_;
   int lock_file_;
   std::string id_;
+  std::string worker_token_;
 };
 
 }  // namespace tabgen

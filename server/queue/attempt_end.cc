@@ -6,16 +6,18 @@
 
 #include "core/status_macros.h"
 #include "server/catalog/collection.h"
+#include "server/catalog/model_transfer.h"
 #include "server/catalog/objects.h"
 #include "server/catalog/proto_time.h"
 #include "server/catalog/reports.h"
 #include "server/queue/job_record.h"
 #include "server/queue/shards.h"
+#include "server/queue/stages.h"
 
 namespace tabgen {
 namespace {
 
-// Returns the output's size.
+// Replaces what `owner` had in that role. Returns the output's size.
 absl::StatusOr<int64_t> PublishOutput(sql::Transaction& txn, const TaskRecord& task,
                                       std::string_view role, const std::string& owner) {
   const Slot output = {task.AttemptOwner(), role};
@@ -24,20 +26,22 @@ absl::StatusOr<int64_t> PublishOutput(sql::Transaction& txn, const TaskRecord& t
     return absl::FailedPreconditionError(
         absl::StrCat("the task cannot succeed before it has written its ", role));
   }
+  RETURN_IF_ERROR(DiscardObjects(txn, {{task.job.tenant, owner}, role}));
   RETURN_IF_ERROR(MoveObjects(txn, output, owner));
-  return parts.front().count;
+  return parts.front().size_bytes;
 }
 
 absl::Status PublishReport(sql::Transaction& txn, const TaskRecord& task, v1::Job& job) {
+  if (task.kind == v1::TASK_KIND_EVALUATE) {
+    RETURN_IF_ERROR(PublishOutput(txn, task, role::kPage, job.name()).status());
+  }
   job.set_report(ReportNameOf(job.name()));
   return PublishOutput(txn, task, role::kReport, job.name()).status();
 }
 
 absl::Status PublishModel(sql::Transaction& txn, const TaskRecord& task,
                           const v1::ModelSummary& summary, v1::Job& job) {
-  if (summary.row_count() < 1 || summary.shard_rows() < 1) {
-    return absl::InvalidArgumentError("a model's summary needs its row_count and shard_rows");
-  }
+  RETURN_IF_ERROR(CheckSummary(summary));
   v1::Model model;
   model.set_name(job.spec().train().model());
   model.set_dataset(job.spec().train().dataset());
@@ -52,13 +56,27 @@ absl::Status PublishModel(sql::Transaction& txn, const TaskRecord& task,
   return kModels.Insert(txn, task.job.tenant, model);
 }
 
-// Ends the job if `task` was its last.
+absl::Status CheckAllRowsCommitted(const TaskRecord& task, const v1::TaskSuccess& success) {
+  const int64_t end = task.kind == v1::TASK_KIND_IMPUTE ? success.row_count() : task.end_row;
+  if (task.next_row == end) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      absl::StrCat("the task cannot succeed before it has committed its rows up to ", end));
+}
+
+// If `task` was its stage's last, begins the next stage or ends the job.
 absl::Status Retire(sql::Transaction& txn, const TaskRecord& task, JobRecord& record) {
   RETURN_IF_ERROR(DeleteTask(txn, task));
-  ASSIGN_OR_RETURN(const auto others,
-                   FindTasks(txn, "tenant = $1 AND job = $2", {task.job.tenant, task.job.name}));
-  if (others.empty()) return EndJob(txn, record, v1::JOB_STATE_SUCCEEDED, absl::OkStatus());
-  RETURN_IF_ERROR(YieldTurn(txn, task.job));
+  ASSIGN_OR_RETURN(const auto others, FindTasks(txn, "tenant = $1 AND job = $2 LIMIT 1",
+                                                {task.job.tenant, task.job.name}));
+  if (!others.empty()) {
+    RETURN_IF_ERROR(YieldTurn(txn, task.job));
+    return SaveJob(txn, record);
+  }
+  if (task.MakesRows()) record.job.set_rows_complete(true);
+  if (StagesAfter(record.job.spec(), task.kind).empty()) {
+    return EndJob(txn, record, v1::JOB_STATE_SUCCEEDED, absl::OkStatus());
+  }
+  RETURN_IF_ERROR(QueueNextStage(txn, record, task.kind));
   return SaveJob(txn, record);
 }
 
@@ -67,8 +85,9 @@ absl::Status Requeue(sql::Transaction& txn, TaskRecord task, JobRecord& record) 
   RETURN_IF_ERROR(DiscardAllObjects(txn, task.AttemptOwner()));
   task.lease = {};
   RETURN_IF_ERROR(SaveTask(txn, task));
-  ASSIGN_OR_RETURN(const auto running, FindTasks(txn, "tenant = $1 AND job = $2 AND token <> ''",
-                                                 {task.job.tenant, task.job.name}));
+  ASSIGN_OR_RETURN(const auto running,
+                   FindTasks(txn, "tenant = $1 AND job = $2 AND token <> '' LIMIT 1",
+                             {task.job.tenant, task.job.name}));
   if (running.empty()) record.job.set_state(v1::JOB_STATE_QUEUED);
   return SaveJob(txn, record);
 }
@@ -78,15 +97,10 @@ absl::Status Requeue(sql::Transaction& txn, TaskRecord task, JobRecord& record) 
 absl::Status CompleteTask(sql::Transaction& txn, const TaskRecord& task,
                           const v1::TaskSuccess& success) {
   ASSIGN_OR_RETURN(JobRecord record, LoadJob(txn, task.job));
-  if (task.kind != v1::TASK_KIND_SAMPLE) {
-    RETURN_IF_ERROR(PublishReport(txn, task, record.job));
-  } else if (!task.HasCommittedAllRows()) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "the shard cannot succeed before it has committed its rows up to ", task.end_row));
-  }
+  RETURN_IF_ERROR(task.MakesRows() ? CheckAllRowsCommitted(task, success)
+                                   : PublishReport(txn, task, record.job));
   if (task.kind == v1::TASK_KIND_TRAIN) {
     RETURN_IF_ERROR(PublishModel(txn, task, success.model(), record.job));
-    if (record.job.spec().has_sample()) RETURN_IF_ERROR(QueueSample(txn, record, success.model()));
   }
   return Retire(txn, task, record);
 }

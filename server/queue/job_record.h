@@ -20,22 +20,25 @@ struct JobRecord {
   v1::Job job;
   // When its first shard was claimed.
   absl::Time sampling_time;
+  // How long it is kept once it has ended.
+  absl::Duration lifetime;
 };
 
 bool HasEnded(const v1::Job& job);
 
-// The dataset that a job reads, or empty if it only samples.
-const std::string& DatasetOf(const v1::JobSpec& spec);
-
 // Notified whenever the job changes.
 std::string TopicOf(const Ref& job);
 
+// Also locks the job.
 absl::StatusOr<JobRecord> LoadJob(sql::Transaction& txn, const Ref& ref);
 
 absl::Status InsertJob(sql::Transaction& txn, const JobRecord& record,
                        const std::string& request_id);
 
 absl::Status SaveJob(sql::Transaction& txn, const JobRecord& record);
+
+// Forgets which datasets and models the job needs.
+absl::Status ClearNeeds(sql::Transaction& txn, const Ref& job);
 
 // Saves the job in a final state and removes its tasks, which ends their leases. `cause` is OK for
 // a success.

@@ -5,14 +5,17 @@
 
 #include "absl/status/status.h"
 
-#include "tabgen/v1/spec.pb.h"
+#include "server/access/tenant.h"
+#include "tabgen/v1/job_service.pb.h"
 
 namespace tabgen {
 
-inline constexpr int64_t kMaxSampleRows = 10'000'000'000;
+// INVALID_ARGUMENT for stages that do not go together, and for malformed names and numbers, and
+// PERMISSION_DENIED for a base model that the tenant may not use. Recipes and columns are for the
+// worker to check.
+absl::Status CheckJobRequest(const Tenant& tenant, const v1::CreateJobRequest& request);
 
-// INVALID_ARGUMENT for stages that do not go together, and for malformed names and numbers.
-// Recipes and columns are for the worker to check.
-absl::Status CheckJobSpec(const v1::JobSpec& spec);
+// RESOURCE_EXHAUSTED if one job of the tenant's may not make so many rows.
+absl::Status CheckRowQuota(const Tenant& tenant, int64_t rows);
 
 }  // namespace tabgen

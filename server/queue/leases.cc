@@ -1,16 +1,19 @@
 #include "server/queue/leases.h"
 
-#include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "spdlog/spdlog.h"
 
+#include "core/logging.h"
 #include "core/status_macros.h"
-#include "server/catalog/collection.h"
 #include "server/catalog/proto_time.h"
+#include "server/metrics/metrics.h"
 #include "server/queue/attempt_end.h"
 #include "server/queue/job_record.h"
+#include "server/queue/scheduler.h"
 #include "server/queue/shards.h"
+#include "server/queue/task_message.h"
 #include "server/queue/task_record.h"
 
 namespace tabgen {
@@ -28,23 +31,28 @@ absl::Status CheckClaim(const v1::ClaimTaskRequest& request) {
   return CheckKey("request_id", request.request_id());
 }
 
-// The task that an earlier call with this `request_id` got, or else the longest-waiting one.
-absl::StatusOr<std::optional<TaskRecord>> ChooseTask(sql::Transaction& txn,
-                                                     const v1::ClaimTaskRequest& request) {
-  ASSIGN_OR_RETURN(auto candidates,
+struct Prospects {
+  // The task that an earlier call with this `request_id` got, if any.
+  std::vector<TaskRecord> earlier;
+  std::vector<Tenant> tenants;
+};
+
+absl::StatusOr<Prospects> Survey(sql::Transaction& txn, const Policy& policy,
+                                 const v1::ClaimTaskRequest& request) {
+  Prospects prospects;
+  ASSIGN_OR_RETURN(prospects.earlier,
                    FindTasks(txn, "token <> '' AND worker = $1 AND claim_request = $2 AND $2 <> ''",
                              {request.worker_id(), request.request_id()}));
-  if (!candidates.empty()) return std::move(candidates.front());
-  for (const v1::TaskKind kind : kTaskKinds) {
-    if (std::ranges::count(request.kinds(), kind) == 0) continue;
-    ASSIGN_OR_RETURN(auto oldest, FindTasks(txn,
-                                            "token = '' AND kind = $1 AND ready_time <= $2"
-                                            " AND compute IN ('', $3) ORDER BY ready_time LIMIT 1",
-                                            {kind, sql::Micros(txn.now()), request.compute()}));
-    if (!oldest.empty()) candidates.push_back(std::move(oldest.front()));
-  }
-  if (candidates.empty()) return std::nullopt;
-  return std::move(*std::ranges::min_element(candidates, {}, &TaskRecord::ready_time));
+  ASSIGN_OR_RETURN(prospects.tenants, WaitingTenants(txn, policy, request));
+  return prospects;
+}
+
+void Announce(const TaskRecord& task, absl::Duration wait, bool job_was_waiting) {
+  CountClaim(KindName(task.kind), wait);
+  if (!job_was_waiting) return;
+  const LogFields fields = {
+      {"tenant", task.job.tenant}, {"job", task.job.name}, {"worker", task.lease.worker}};
+  spdlog::info("attempt {} to {}", task.attempts, KindName(task.kind));
 }
 
 absl::Status StartAttempt(sql::Transaction& txn, const v1::ClaimTaskRequest& request,
@@ -54,44 +62,18 @@ absl::Status StartAttempt(sql::Transaction& txn, const v1::ClaimTaskRequest& req
                 .worker = request.worker_id(),
                 .claim_request = request.request_id(),
                 .activity_time = txn.now()};
-  if (task.kind == v1::TASK_KIND_SAMPLE) {
-    RETURN_IF_ERROR(StartShard(txn, record, task, request.compute()));
+  if (task.MakesRows()) {
+    // Another device or precision would draw other rows from the same seed.
+    task.compute = request.compute();
+    task.device = DeviceOf(task.compute);
   }
-  if (record.job.state() == v1::JOB_STATE_QUEUED) {
-    txn.AfterCommit([task] {
-      spdlog::info("{}: {} on worker {}, attempt {}", task.job.name, KindName(task.kind),
-                   task.lease.worker, task.attempts);
-    });
-  }
+  if (task.kind == v1::TASK_KIND_SAMPLE) RETURN_IF_ERROR(StartShard(txn, record, task));
+  txn.AfterCommit([task, wait = txn.now() - task.ready_time, state = record.job.state()] {
+    Announce(task, wait, state == v1::JOB_STATE_QUEUED);
+  });
   record.job.set_state(v1::JOB_STATE_RUNNING);
+  record.job.mutable_progress()->clear_detail();
   return SaveJob(txn, record);
-}
-
-absl::StatusOr<v1::Task> Describe(sql::Transaction& txn, const TaskRecord& task,
-                                  const v1::JobSpec& spec) {
-  v1::Task message;
-  message.set_job(task.job.name);
-  message.mutable_lease()->set_task_id(task.id);
-  message.mutable_lease()->set_token(task.lease.token);
-  if (task.kind == v1::TASK_KIND_SAMPLE) {
-    ASSIGN_OR_RETURN(const v1::Model model,
-                     kModels.Get(txn, {task.job.tenant, spec.sample().model()}));
-    v1::SampleTask& sample = *message.mutable_sample();
-    *sample.mutable_spec() = spec.sample();
-    sample.set_begin_row(task.next_row);
-    sample.set_end_row(task.end_row);
-    sample.set_model_key(task.job.tenant + "-" + std::string(IdOf(model.job())));
-    return message;
-  }
-  ASSIGN_OR_RETURN(v1::Dataset dataset, kDatasets.Get(txn, {task.job.tenant, DatasetOf(spec)}));
-  if (task.kind == v1::TASK_KIND_TRAIN) {
-    *message.mutable_train()->mutable_spec() = spec.train();
-    *message.mutable_train()->mutable_dataset() = std::move(dataset);
-  } else {
-    *message.mutable_profile()->mutable_spec() = spec.profile();
-    *message.mutable_profile()->mutable_dataset() = std::move(dataset);
-  }
-  return message;
 }
 
 absl::Status RecordProgress(sql::Transaction& txn, const Ref& job,
@@ -103,7 +85,9 @@ absl::Status RecordProgress(sql::Transaction& txn, const Ref& job,
         {job.tenant, job.name, validation.step(), sql::Bytes{validation.SerializeAsString()}}));
   }
   ASSIGN_OR_RETURN(JobRecord record, LoadJob(txn, job));
-  if (request.has_progress()) *record.job.mutable_progress() = request.progress();
+  if (request.progress().phase() != v1::PHASE_UNSPECIFIED) {
+    *record.job.mutable_progress() = request.progress();
+  }
   return SaveJob(txn, record);
 }
 
@@ -127,33 +111,59 @@ absl::Status EndAttempt(sql::Transaction& txn, const TaskRecord& task,
 
 }  // namespace
 
-absl::StatusOr<std::optional<v1::Task>> Leases::Claim(const v1::ClaimTaskRequest& request) {
+absl::StatusOr<std::optional<v1::Task>> Leases::Claim(const Policy& policy,
+                                                      const v1::ClaimTaskRequest& request) {
+  using Result = absl::StatusOr<std::optional<v1::Task>>;
   RETURN_IF_ERROR(CheckClaim(request));
-  // If a power cut undoes a claim, its token is simply not current.
-  return database_.WriteUnsynced(
-      [&](sql::Transaction& txn) -> absl::StatusOr<std::optional<v1::Task>> {
-        ASSIGN_OR_RETURN(std::optional<TaskRecord> task, ChooseTask(txn, request));
-        if (!task.has_value()) return std::nullopt;
-        ASSIGN_OR_RETURN(JobRecord record, LoadJob(txn, task->job));
-        if (task->lease.token.empty()) RETURN_IF_ERROR(StartAttempt(txn, request, *task, record));
-        task->lease.expire_time = txn.now() + lease_duration_;
-        RETURN_IF_ERROR(SaveTask(txn, *task));
-        ASSIGN_OR_RETURN(v1::Task message, Describe(txn, *task, record.job.spec()));
-        *message.mutable_lease_duration() = ToProto(lease_duration_);
-        return message;
-      });
+  ASSIGN_OR_RETURN(const Prospects prospects, database_.Read([&](sql::Transaction& txn) {
+    return Survey(txn, policy, request);
+  }));
+  // If a crash undoes a claim, its token is simply not current.
+  for (const TaskRecord& earlier : prospects.earlier) {
+    Result granted = database_.WriteUnsynced([&](sql::Transaction& txn) -> Result {
+      ASSIGN_OR_RETURN(auto task, LockTask(txn, earlier.id));
+      if (task.has_value() && task->lease.token != earlier.lease.token) return std::nullopt;
+      return Grant(txn, request, std::move(task));
+    });
+    if (!granted.ok() || granted->has_value()) return granted;
+  }
+  for (const Tenant& tenant : prospects.tenants) {
+    Result granted = database_.WriteUnsynced([&](sql::Transaction& txn) -> Result {
+      ASSIGN_OR_RETURN(auto task, TakeTask(txn, tenant, request));
+      return Grant(txn, request, std::move(task));
+    });
+    if (!granted.ok() || granted->has_value()) return granted;
+  }
+  return std::nullopt;
+}
+
+absl::StatusOr<std::optional<v1::Task>> Leases::Grant(sql::Transaction& txn,
+                                                      const v1::ClaimTaskRequest& request,
+                                                      std::optional<TaskRecord> task) const {
+  if (!task.has_value()) return std::nullopt;
+  ASSIGN_OR_RETURN(JobRecord record, LoadJob(txn, task->job));
+  if (task->lease.token.empty()) RETURN_IF_ERROR(StartAttempt(txn, request, *task, record));
+  RETURN_IF_ERROR(Renew(txn, *task));
+  ASSIGN_OR_RETURN(v1::Task message, DescribeTask(txn, *task, record.job.spec()));
+  *message.mutable_lease_duration() = ToProto(terms_.duration);
+  RETURN_IF_ERROR(RecordService(txn, *task));
+  return message;
+}
+
+absl::Status Leases::Renew(sql::Transaction& txn, TaskRecord& task) const {
+  task.lease.expire_time = txn.now() + terms_.duration;
+  task.lease.server = terms_.server;
+  return SaveTask(txn, task);
 }
 
 absl::Status Leases::Heartbeat(const v1::HeartbeatRequest& request) {
   return database_.WriteUnsynced([&](sql::Transaction& txn) -> absl::Status {
     ASSIGN_OR_RETURN(TaskRecord task, LeasedTask(txn, request.lease()));
-    task.lease.expire_time = txn.now() + lease_duration_;
-    task.lease.excused = false;
     if (request.activity() > task.lease.activity) {
       task.lease.activity = request.activity();
       task.lease.activity_time = txn.now();
     }
-    RETURN_IF_ERROR(SaveTask(txn, task));
+    RETURN_IF_ERROR(Renew(txn, task));
     // A shard knows only its own share, so a sample's progress comes from its committed rows.
     if (task.kind == v1::TASK_KIND_SAMPLE) return absl::OkStatus();
     return RecordProgress(txn, task.job, request);

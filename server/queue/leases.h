@@ -2,32 +2,52 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 
+#include "server/access/policy.h"
 #include "server/sql/database.h"
 #include "tabgen/v1/worker_service.pb.h"
 
 namespace tabgen {
 
+struct TaskRecord;
+
+// The leases that one server grants.
+struct LeaseTerms {
+  // The server's ID.
+  std::string server;
+  // How long a worker keeps a task without a heartbeat.
+  absl::Duration duration;
+};
+
 // Thread-safe. Every call can be repeated safely. One whose lease is not current is ABORTED.
 class Leases {
  public:
-  Leases(sql::Database& database, absl::Duration lease_duration)
-      : database_(database), lease_duration_(lease_duration) {}
+  Leases(sql::Database& database, LeaseTerms terms)
+      : database_(database), terms_(std::move(terms)) {}
 
-  // Leases the task that has waited longest, if there is one. It does not wait for one.
-  absl::StatusOr<std::optional<v1::Task>> Claim(const v1::ClaimTaskRequest& request);
+  // Leases the task that the scheduler picks, if there is one. It does not wait for one.
+  absl::StatusOr<std::optional<v1::Task>> Claim(const Policy& policy,
+                                                const v1::ClaimTaskRequest& request);
 
   absl::Status Heartbeat(const v1::HeartbeatRequest& request);
 
   absl::Status Finish(const v1::FinishTaskRequest& request);
 
  private:
+  absl::Status Renew(sql::Transaction& txn, TaskRecord& task) const;
+  // Starts an attempt at the task, unless one is under way.
+  absl::StatusOr<std::optional<v1::Task>> Grant(sql::Transaction& txn,
+                                                const v1::ClaimTaskRequest& request,
+                                                std::optional<TaskRecord> task) const;
+
   sql::Database& database_;
-  absl::Duration lease_duration_;
+  const LeaseTerms terms_;
 };
 
 }  // namespace tabgen

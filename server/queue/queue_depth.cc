@@ -1,24 +1,35 @@
 #include "server/queue/queue_depth.h"
 
+#include <algorithm>
+
 #include "core/status_macros.h"
-#include "server/queue/task_record.h"
+#include "core/task_kind.h"
 
 namespace tabgen {
 
 absl::StatusOr<std::vector<QueueDepth>> MeasureQueue(sql::Database& database) {
-  return database.Read([](sql::Transaction& txn) -> absl::StatusOr<std::vector<QueueDepth>> {
-    std::vector<QueueDepth> depths;
-    for (const v1::TaskKind kind : kTaskKinds) {
-      ASSIGN_OR_RETURN(
-          const auto rows,
-          txn.Query("SELECT (SELECT COUNT(*) FROM tasks WHERE kind = $1 AND token = ''),"
-                    " (SELECT COUNT(*) FROM tasks WHERE kind = $1 AND token <> '')",
-                    {kind}));
-      depths.push_back(
-          {.kind = KindName(kind), .queued = rows.front().Int(0), .running = rows.front().Int(1)});
+  ASSIGN_OR_RETURN(const auto groups, database.Read([](sql::Transaction& txn) {
+    return txn.Query(
+        "SELECT kind, device, COUNT(*) FILTER (WHERE token = ''),"
+        " COUNT(*) FILTER (WHERE token <> ''),"
+        " COALESCE(MAX($1 - ready_time) FILTER (WHERE token = ''), 0)"
+        " FROM tasks GROUP BY kind, device",
+        {sql::Micros(txn.now())});
+  }));
+  std::vector<QueueDepth> depths;
+  for (const v1::TaskKind kind : kTaskKinds) {
+    for (const std::string device : {"", "cpu", "cuda"}) {
+      QueueDepth depth = {.kind = KindName(kind), .device = device.empty() ? "any" : device};
+      for (const sql::Row& group : groups) {
+        if (group.Int(0) != kind || group.Text(1) != device) continue;
+        depth.queued = group.Int(2);
+        depth.running = group.Int(3);
+        depth.longest_wait = absl::Microseconds(std::max<int64_t>(0, group.Int(4)));
+      }
+      depths.push_back(depth);
     }
-    return depths;
-  });
+  }
+  return depths;
 }
 
 }  // namespace tabgen

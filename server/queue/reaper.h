@@ -2,12 +2,14 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 
+#include "server/queue/leases.h"
 #include "server/sql/database.h"
 
 namespace tabgen {
@@ -16,24 +18,30 @@ namespace tabgen {
 inline constexpr absl::Duration kStallLimit = absl::Minutes(10);
 
 // A lease ends only when a sweep ends it, so that the sweep can first ask whose fault the silence
-// was. Not thread-safe.
+// was. Every server sweeps all leases. Not thread-safe.
 class Reaper {
  public:
-  Reaper(sql::Database& database, absl::Duration lease_duration)
-      : database_(database), lease_duration_(lease_duration) {}
+  Reaper(sql::Database& database, LeaseTerms terms)
+      : database_(database), terms_(std::move(terms)) {}
 
   // How often to sweep.
-  absl::Duration interval() const { return lease_duration_ / 10; }
+  absl::Duration interval() const { return terms_.duration / 10; }
 
   // Ends the leases that have expired or stalled, and returns the workers that stalled.
   //
-  // The first sweep, and one that comes over half a lease late, shows that the service was out. It
-  // extends every lease instead, and one that then expires without a heartbeat costs no attempt.
+  // The first sweep, and one that comes over half a lease late, shows that this server or the
+  // database was out. The server then ends no lease until workers have had the time of one to call.
+  // A lease whose server has been out since it renewed it costs no attempt.
   absl::StatusOr<std::vector<std::string>> Sweep();
 
  private:
+  // Tells the other servers how long this one has been at work, and returns the time.
+  absl::StatusOr<absl::Time> CheckIn();
+  absl::Status EndExpiredLeases(absl::Time now);
+
   sql::Database& database_;
-  absl::Duration lease_duration_;
+  const LeaseTerms terms_;
+  absl::Time steady_time_;
   absl::Time last_sweep_ = absl::InfinitePast();
 };
 

@@ -29,21 +29,22 @@ absl::StatusOr<std::optional<v1::StreamRowsResponse>> RowReader::Next() {
 absl::StatusOr<std::optional<Part>> RowReader::FindChunk(sql::Transaction& txn) {
   ASSIGN_OR_RETURN(const v1::Job job, kJobs.Get(txn, job_));
   const v1::SampleSpec& sample = job.spec().sample();
-  if (!job.spec().has_sample()) {
+  if (!job.spec().has_sample() && !job.spec().has_impute()) {
     return absl::FailedPreconditionError(
-        absl::StrCat(job_.name, " makes no rows; create a job that samples from a model"));
+        absl::StrCat(job_.name, " makes no rows; create a job that samples or imputes"));
   }
-  if (next_row_ < 0 || (sample.has_rows() && next_row_ > sample.rows())) {
+  if (next_row_ < 0 || (sample.has_rows() && next_row_ > sample.rows()) ||
+      (job.rows_complete() && next_row_ > job.row_count())) {
     return absl::OutOfRangeError(absl::StrCat(
         "row_offset is ", next_row_, "; it must be between 0 and the job's number of rows"));
   }
   ASSIGN_OR_RETURN(auto part, FindPart(txn, {job_, role::kRows}, next_row_));
   if (part.has_value()) return part;
-  if (job.has_failure()) {
+  done_ = job.rows_complete();
+  if (!done_ && job.has_failure()) {
     return absl::Status(static_cast<absl::StatusCode>(job.failure().code()),
                         job.failure().message());
   }
-  done_ = job.state() == v1::JOB_STATE_SUCCEEDED;
   return std::nullopt;
 }
 
@@ -65,6 +66,8 @@ absl::StatusOr<v1::StreamRowsResponse> RowReader::Encode() {
     response.set_row_offset(next_row_);
     response.set_row_count(rows);
     next_row_ += rows;
+    // A reader that stalls should hold as little as it can.
+    if (next_row_ == part_.first + part_.count) std::string().swap(chunk_);
     return response;
   }
 }

@@ -15,7 +15,7 @@
 
 namespace tabgen {
 
-// Holds one chunk in memory, and nothing in the database, between calls.
+// Holds at most one chunk in memory, and nothing in the database, between calls.
 class RowReader {
  public:
   RowReader(Storage& storage, std::string tenant, const v1::StreamRowsRequest& request)
@@ -25,11 +25,11 @@ class RowReader {
         separators_(request.separators()),
         next_row_(request.row_offset()) {}
 
-  // The next rows, or nothing if they are not committed yet. Once a job that failed has no more
-  // rows, this is the job's error.
+  // The next rows, or nothing if they are not committed yet. Once a job that failed to make them
+  // all has no more, this is the job's error.
   absl::StatusOr<std::optional<v1::StreamRowsResponse>> Next();
 
-  // Whether the job has succeeded and all of its rows have been returned.
+  // Whether all of the job's rows have been made and returned. A later stage may still be running.
   bool done() const { return done_; }
 
  private:

@@ -8,21 +8,16 @@
 namespace tabgen {
 namespace {
 
-absl::Status QueueShard(sql::Transaction& txn, const JobRecord& record, int64_t begin, int64_t size,
-                        const std::string& compute) {
+void SetRange(const JobRecord& record, int64_t begin, int64_t size, TaskRecord& shard) {
   const int64_t rows_left = record.job.spec().sample().rows() - begin;
-  return SaveTask(txn, {.job = record.ref(),
-                        .kind = v1::TASK_KIND_SAMPLE,
-                        .ready_time = txn.now(),
-                        .next_row = begin,
-                        .end_row = begin + std::min(size, rows_left),
-                        .follow_rows = rows_left > size ? size : 0,
-                        .compute = compute});
+  shard.next_row = begin;
+  shard.end_row = begin + std::min(size, rows_left);
+  shard.follow_rows = rows_left > size ? size : 0;
 }
 
 }  // namespace
 
-absl::Status QueueSample(sql::Transaction& txn, JobRecord& record, const v1::ModelSummary& model) {
+void PlanSample(JobRecord& record, const v1::ModelSummary& model, TaskRecord& task) {
   v1::SampleSpec& sample = *record.job.mutable_spec()->mutable_sample();
   if (!sample.has_rows()) sample.set_rows(model.row_count());
   v1::Progress& progress = *record.job.mutable_progress();
@@ -31,22 +26,26 @@ absl::Status QueueSample(sql::Transaction& txn, JobRecord& record, const v1::Mod
   progress.set_total(sample.rows());
   progress.clear_rows_per_second();
   progress.clear_time_left();
-  record.job.set_state(v1::JOB_STATE_QUEUED);
-  return QueueShard(txn, record, 0, model.shard_rows(), "");
+  SetRange(record, 0, model.shard_rows(), task);
 }
 
-absl::Status StartShard(sql::Transaction& txn, JobRecord& record, TaskRecord& shard,
-                        const std::string& compute) {
+absl::Status StartShard(sql::Transaction& txn, JobRecord& record, TaskRecord& shard) {
   if (record.sampling_time == absl::UnixEpoch()) record.sampling_time = txn.now();
-  record.job.mutable_progress()->set_compute(compute);
-  shard.compute = compute;
+  record.job.mutable_progress()->set_compute(shard.compute);
   if (shard.follow_rows == 0) return absl::OkStatus();
-  return QueueShard(txn, record, shard.end_row, std::exchange(shard.follow_rows, 0), compute);
+  TaskRecord next = {.job = shard.job,
+                     .kind = shard.kind,
+                     .priority = shard.priority,
+                     .memory_bytes = shard.memory_bytes,
+                     .device = shard.device,
+                     .ready_time = txn.now(),
+                     .compute = shard.compute};
+  SetRange(record, shard.end_row, std::exchange(shard.follow_rows, 0), next);
+  return SaveTask(txn, next);
 }
 
-void AddRows(JobRecord& record, int64_t rows, absl::Time now) {
-  const int64_t done = record.job.row_count() + rows;
-  record.job.set_row_count(done);
+void UpdateSampleProgress(JobRecord& record, absl::Time now) {
+  const int64_t done = record.job.row_count();
   v1::Progress& progress = *record.job.mutable_progress();
   progress.set_done(done);
   const double seconds = absl::ToDoubleSeconds(now - record.sampling_time);

@@ -6,7 +6,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 
 #include "absl/status/status.h"
 
@@ -16,15 +15,14 @@
 
 namespace tabgen {
 
-// Starts the job's sampling stage.
-absl::Status QueueSample(sql::Transaction& txn, JobRecord& record, const v1::ModelSummary& model);
+// Settles the number of rows, and makes `task` the first shard.
+void PlanSample(JobRecord& record, const v1::ModelSummary& model, TaskRecord& task);
 
-// Pins the sample to `compute`, and queues the shard after this one.
-absl::Status StartShard(sql::Transaction& txn, JobRecord& record, TaskRecord& shard,
-                        const std::string& compute);
+// Queues the shard after this one, for the same device and precision.
+absl::Status StartShard(sql::Transaction& txn, JobRecord& record, TaskRecord& shard);
 
-// Counts committed rows, and works out the rate and the time left over all shards.
-void AddRows(JobRecord& record, int64_t rows, absl::Time now);
+// Works out the rate and the time left from the rows that all shards have committed.
+void UpdateSampleProgress(JobRecord& record, absl::Time now);
 
 // After a shard is done, sends the job's next one to the back of the queue.
 absl::Status YieldTurn(sql::Transaction& txn, const Ref& job);

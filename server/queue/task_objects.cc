@@ -1,13 +1,18 @@
 #include "server/queue/task_objects.h"
 
+#include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 
 #include "core/status_macros.h"
 #include "server/metrics/metrics.h"
+#include "server/queue/attempt_end.h"
 #include "server/queue/job_record.h"
+#include "server/queue/job_spec.h"
 #include "server/queue/shards.h"
+#include "server/queue/stages.h"
 #include "server/queue/task_record.h"
 
 namespace tabgen {
@@ -18,23 +23,58 @@ absl::Status Denied(const TaskRecord& task, std::string_view verb, v1::ObjectRol
       absl::StrCat("a ", KindName(task.kind), " task cannot ", verb, " ", ObjectRole_Name(role)));
 }
 
-absl::StatusOr<Slot> InputSlot(const TaskRecord& task, const v1::JobSpec& spec,
-                               v1::ObjectRole role) {
-  if (task.kind == v1::TASK_KIND_SAMPLE) {
-    const Ref model = {task.job.tenant, spec.sample().model()};
-    if (role == v1::OBJECT_ROLE_MANIFEST) return Slot{model, role::kManifest};
-    if (role == v1::OBJECT_ROLE_WEIGHTS) return Slot{model, role::kWeights};
-  } else if (role == v1::OBJECT_ROLE_DATASET) {
-    return Slot{{task.job.tenant, DatasetOf(spec)}, role::kDataset};
-  } else if (role == v1::OBJECT_ROLE_CHECKPOINT) {
-    return Slot{task.TaskOwner(), role::kCheckpoint};
+// Nothing if the task has no input in that role.
+std::optional<Slot> InputSlot(const TaskRecord& task, const v1::JobSpec& spec, v1::ObjectRole role,
+                              int64_t index) {
+  const StageInputs inputs = InputsOf(spec, task.kind);
+  const bool follows_training = task.kind == v1::TASK_KIND_EVALUATE && spec.has_train();
+  const auto of = [&](const std::string& name, std::string_view part) -> std::optional<Slot> {
+    if (name.empty()) return std::nullopt;
+    return Slot{{task.job.tenant, name}, part};
+  };
+  const auto one_of = [&](const std::vector<std::string>& names) {
+    return of(index < std::ssize(names) ? names[index] : "", role::kDataset);
+  };
+  switch (role) {
+    case v1::OBJECT_ROLE_DATASET:
+      return of(inputs.dataset, role::kDataset);
+    case v1::OBJECT_ROLE_HOLDOUT:
+      return of(inputs.holdout, role::kDataset);
+    case v1::OBJECT_ROLE_SYNTHETIC:
+      return one_of(inputs.synthetic);
+    case v1::OBJECT_ROLE_BASE_MODEL_FILE:
+      return one_of(inputs.base_model_files);
+    case v1::OBJECT_ROLE_MANIFEST:
+      return of(inputs.model, role::kManifest);
+    case v1::OBJECT_ROLE_WEIGHTS:
+      return of(task.MakesRows() ? inputs.model : "", role::kWeights);
+    case v1::OBJECT_ROLE_CHECKPOINT:
+      return of(task.kind == v1::TASK_KIND_TRAIN ? task.TaskOwner().name : "", role::kCheckpoint);
+    case v1::OBJECT_ROLE_REPORT:
+      return of(follows_training ? task.job.name : "", role::kReport);
+    case v1::OBJECT_ROLE_ROWS:
+      return of(follows_training ? task.job.name : "", role::kRows);
+    default:
+      return std::nullopt;
   }
-  return Denied(task, "read", role);
+}
+
+absl::StatusOr<std::vector<Part>> FindInput(sql::Transaction& txn,
+                                            const v1::ReadObjectRequest& request) {
+  if (request.index() < 0) return absl::InvalidArgumentError("an index must not be negative");
+  ASSIGN_OR_RETURN(const TaskRecord task, LeasedTask(txn, request.lease()));
+  ASSIGN_OR_RETURN(const JobRecord record, LoadJob(txn, task.job));
+  const auto slot = InputSlot(task, record.job.spec(), request.role(), request.index());
+  if (!slot.has_value()) return Denied(task, "read", request.role());
+  return slot->role == role::kRows ? NthPart(txn, *slot, request.index()) : ListParts(txn, *slot);
 }
 
 absl::StatusOr<Slot> OutputSlot(const TaskRecord& task, v1::ObjectRole role) {
-  if (task.kind != v1::TASK_KIND_SAMPLE && role == v1::OBJECT_ROLE_REPORT) {
+  if (!task.MakesRows() && role == v1::OBJECT_ROLE_REPORT) {
     return Slot{task.AttemptOwner(), role::kReport};
+  }
+  if (task.kind == v1::TASK_KIND_EVALUATE && role == v1::OBJECT_ROLE_REPORT_PAGE) {
+    return Slot{task.AttemptOwner(), role::kPage};
   }
   if (task.kind == v1::TASK_KIND_TRAIN) {
     if (role == v1::OBJECT_ROLE_CHECKPOINT) return Slot{task.TaskOwner(), role::kCheckpoint};
@@ -48,44 +88,47 @@ absl::StatusOr<TaskRecord> ReadLeasedTask(Storage& storage, const v1::Lease& lea
   return storage.database->Read([&](sql::Transaction& txn) { return LeasedTask(txn, lease); });
 }
 
-absl::Status AttachChunk(sql::Transaction& txn, const v1::CommitRowsRequest& request,
-                         Draft& chunk) {
-  ASSIGN_OR_RETURN(TaskRecord shard, LeasedTask(txn, request.lease()));
+absl::Status AttachChunk(sql::Transaction& txn, const Tenant& tenant,
+                         const v1::CommitRowsRequest& request, Draft& chunk) {
+  ASSIGN_OR_RETURN(TaskRecord task, LeasedTask(txn, request.lease()));
   const int64_t first = request.row_offset();
   const int64_t count = request.row_count();
-  ASSIGN_OR_RETURN(const auto earlier, FindPart(txn, {shard.job, role::kRows}, first));
-  if (earlier.has_value() && earlier->first == first && earlier->count == count) {
-    return absl::OkStatus();
-  }
-  if (first != shard.next_row || count < 1 || count > shard.end_row - first) {
-    return absl::OutOfRangeError(absl::StrCat("the task's next rows are [", shard.next_row, ", ",
-                                              shard.end_row, "), so it cannot commit ", count,
+  if (first != task.next_row || count < 1 || count > task.end_row - first) {
+    ASSIGN_OR_RETURN(const auto earlier, FindPart(txn, {task.job, role::kRows}, first));
+    if (earlier.has_value() && earlier->first == first && earlier->count == count) {
+      return absl::OkStatus();
+    }
+    return absl::OutOfRangeError(absl::StrCat("the task's next rows are [", task.next_row, ", ",
+                                              task.end_row, "), so it cannot commit ", count,
                                               " rows from ", first));
   }
-  RETURN_IF_ERROR(chunk.Attach(txn, shard.job, first, count));
-  shard.next_row += count;
-  RETURN_IF_ERROR(SaveTask(txn, shard));
-  ASSIGN_OR_RETURN(JobRecord record, LoadJob(txn, shard.job));
-  AddRows(record, count, txn.now());
+  ASSIGN_OR_RETURN(JobRecord record, LoadJob(txn, task.job));
+  absl::Status allowed =
+      CheckRowQuota(tenant, std::max(first + count, record.job.spec().sample().rows()));
+  if (allowed.ok()) allowed = CheckRoomFor(txn, tenant, chunk.size());
+  // The worker hears of it with its next call, as it would of a cancellation.
+  if (absl::IsResourceExhausted(allowed)) return FailTask(txn, task, allowed);
+  RETURN_IF_ERROR(allowed);
+
+  RETURN_IF_ERROR(chunk.Attach(txn, task.job, first, count));
+  task.next_row += count;
+  RETURN_IF_ERROR(SaveTask(txn, task));
+  record.job.set_row_count(record.job.row_count() + count);
+  if (task.kind == v1::TASK_KIND_SAMPLE) UpdateSampleProgress(record, txn.now());
   txn.AfterCommit([count] { CountCommittedRows(count); });
   return SaveJob(txn, record);
 }
 
 }  // namespace
 
-absl::Status ReadInput(Storage& storage, const v1::Lease& lease, v1::ObjectRole role,
-                       ByteSink sink) {
-  const auto find_parts = [&](sql::Transaction& txn) -> absl::StatusOr<std::vector<Part>> {
-    ASSIGN_OR_RETURN(const TaskRecord task, LeasedTask(txn, lease));
-    ASSIGN_OR_RETURN(const JobRecord record, LoadJob(txn, task.job));
-    ASSIGN_OR_RETURN(const Slot slot, InputSlot(task, record.job.spec(), role));
-    return ListParts(txn, slot);
-  };
-  ASSIGN_OR_RETURN(const auto parts, storage.database->Read(find_parts));
+absl::Status ReadInput(Storage& storage, const v1::ReadObjectRequest& request, ByteSink sink) {
+  ASSIGN_OR_RETURN(const auto parts, storage.database->Read([&](sql::Transaction& txn) {
+    return FindInput(txn, request);
+  }));
   if (parts.empty()) {
-    return absl::NotFoundError(absl::StrCat("the task has no ", ObjectRole_Name(role)));
+    return absl::NotFoundError(absl::StrCat("the task has no ", ObjectRole_Name(request.role())));
   }
-  for (const Part& part : parts) RETURN_IF_ERROR(storage.store.Read(part.key, sink));
+  for (const Part& part : parts) RETURN_IF_ERROR(SendPart(storage.store, part, sink));
   return absl::OkStatus();
 }
 
@@ -111,18 +154,20 @@ absl::Status TaskOutput::Commit() {
   return database_->Write([&](sql::Transaction& txn) {
     RETURN_IF_ERROR(LeasedTask(txn, lease_).status());
     RETURN_IF_ERROR(DiscardObjects(txn, slot_));
-    return draft_->Attach(txn, slot_.owner, 0, size_);
+    return draft_->Attach(txn, slot_.owner, 0, 1);
   });
 }
 
-absl::Status CommitRows(Storage& storage, const v1::CommitRowsRequest& request) {
+absl::Status CommitRows(Storage& storage, const Policy& policy,
+                        const v1::CommitRowsRequest& request) {
   ASSIGN_OR_RETURN(const TaskRecord task, ReadLeasedTask(storage, request.lease()));
   ASSIGN_OR_RETURN(const auto chunk,
                    Draft::Begin(storage, task.job.tenant, role::kRows, IdOf(task.job.name)));
   RETURN_IF_ERROR(chunk->Append(request.chunk()));
   RETURN_IF_ERROR(chunk->Seal());
-  return storage.database->Write(
-      [&](sql::Transaction& txn) { return AttachChunk(txn, request, *chunk); });
+  return storage.database->Write([&](sql::Transaction& txn) {
+    return AttachChunk(txn, policy.Find(task.job.tenant), request, *chunk);
+  });
 }
 
 }  // namespace tabgen

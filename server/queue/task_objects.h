@@ -9,6 +9,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 
+#include "server/access/policy.h"
 #include "server/catalog/objects.h"
 #include "server/catalog/storage.h"
 #include "tabgen/v1/worker_service.pb.h"
@@ -16,8 +17,7 @@
 namespace tabgen {
 
 // PERMISSION_DENIED if this kind of task has no such input, and NOT_FOUND if there is none yet.
-absl::Status ReadInput(Storage& storage, const v1::Lease& lease, v1::ObjectRole role,
-                       ByteSink sink);
+absl::Status ReadInput(Storage& storage, const v1::ReadObjectRequest& request, ByteSink sink);
 
 // An output on its way in. It replaces the earlier one only when it is committed.
 class TaskOutput {
@@ -40,7 +40,9 @@ class TaskOutput {
   std::unique_ptr<Draft> draft_;
 };
 
-// Publishes a shard's next rows. A repeat of an earlier commit changes nothing.
-absl::Status CommitRows(Storage& storage, const v1::CommitRowsRequest& request);
+// Publishes a task's next rows. A repeat of an earlier commit changes nothing. Rows that would take
+// the tenant past a quota fail the job.
+absl::Status CommitRows(Storage& storage, const Policy& policy,
+                        const v1::CommitRowsRequest& request);
 
 }  // namespace tabgen

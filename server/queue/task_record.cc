@@ -2,9 +2,7 @@
 
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 
 #include "core/status_macros.h"
 #include "server/catalog/objects.h"
@@ -13,33 +11,33 @@ namespace tabgen {
 namespace {
 
 constexpr std::string_view kColumns =
-    "id, tenant, job, kind, ready_time, attempts, next_row, end_row, follow_rows, compute, token, "
-    "worker, claim_request, expire_time, activity, activity_time, excused";
+    "id, tenant, job, kind, priority, memory_bytes, device, ready_time, attempts, next_row, "
+    "end_row, follow_rows, compute, token, worker, claim_request, expire_time, activity, "
+    "activity_time, server";
 
 TaskRecord ToTask(const sql::Row& row) {
   return {.id = row.Text(0),
           .job = {.tenant = row.Text(1), .name = row.Text(2)},
           .kind = static_cast<v1::TaskKind>(row.Int(3)),
-          .ready_time = row.Time(4),
-          .attempts = row.Int(5),
-          .next_row = row.Int(6),
-          .end_row = row.Int(7),
-          .follow_rows = row.Int(8),
-          .compute = row.Text(9),
-          .lease = {.token = row.Text(10),
-                    .worker = row.Text(11),
-                    .claim_request = row.Text(12),
-                    .expire_time = row.Time(13),
-                    .activity = row.Int(14),
-                    .activity_time = row.Time(15),
-                    .excused = row.Int(16) != 0}};
+          .priority = row.Int(4),
+          .memory_bytes = row.Int(5),
+          .device = row.Text(6),
+          .ready_time = row.Time(7),
+          .attempts = row.Int(8),
+          .next_row = row.Int(9),
+          .end_row = row.Int(10),
+          .follow_rows = row.Int(11),
+          .compute = row.Text(12),
+          .lease = {.token = row.Text(13),
+                    .worker = row.Text(14),
+                    .claim_request = row.Text(15),
+                    .expire_time = row.Time(16),
+                    .activity = row.Int(17),
+                    .activity_time = row.Time(18),
+                    .server = row.Text(19)}};
 }
 
 }  // namespace
-
-std::string KindName(v1::TaskKind kind) {
-  return absl::AsciiStrToLower(absl::StripPrefix(v1::TaskKind_Name(kind), "TASK_KIND_"));
-}
 
 absl::StatusOr<std::vector<TaskRecord>> FindTasks(sql::Transaction& txn, std::string_view condition,
                                                   sql::Parameters parameters) {
@@ -52,11 +50,22 @@ absl::StatusOr<std::vector<TaskRecord>> FindTasks(sql::Transaction& txn, std::st
   return tasks;
 }
 
-absl::StatusOr<TaskRecord> LeasedTask(sql::Transaction& txn, const v1::Lease& lease) {
-  ASSIGN_OR_RETURN(auto tasks, FindTasks(txn, "id = $1 AND token = $2 AND token <> ''",
-                                         {lease.task_id(), lease.token()}));
-  if (tasks.empty()) return absl::AbortedError("the lease has expired, or its job has ended");
+absl::StatusOr<std::optional<TaskRecord>> LockTask(sql::Transaction& txn, const std::string& id) {
+  RETURN_IF_ERROR(txn.Execute(txn.Locking("SELECT 1 FROM jobs WHERE (tenant, name) ="
+                                          " (SELECT tenant, job FROM tasks WHERE id = $1)",
+                                          sql::kWait),
+                              {id}));
+  ASSIGN_OR_RETURN(auto tasks, FindTasks(txn, "id = $1", {id}));
+  if (tasks.empty()) return std::nullopt;
   return std::move(tasks.front());
+}
+
+absl::StatusOr<TaskRecord> LeasedTask(sql::Transaction& txn, const v1::Lease& lease) {
+  ASSIGN_OR_RETURN(std::optional<TaskRecord> task, LockTask(txn, lease.task_id()));
+  if (!task.has_value() || lease.token().empty() || task->lease.token != lease.token()) {
+    return absl::AbortedError("the lease has expired, or its job has ended");
+  }
+  return *std::move(task);
 }
 
 absl::Status SaveTask(sql::Transaction& txn, const TaskRecord& task) {
@@ -65,19 +74,37 @@ absl::Status SaveTask(sql::Transaction& txn, const TaskRecord& task) {
   return txn.Execute(
       absl::StrCat("INSERT INTO tasks (", kColumns,
                    ") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, "
-                   "$16, $17) ON CONFLICT (id) DO UPDATE SET ready_time = $5, attempts = $6, "
-                   "next_row = $7, follow_rows = $9, compute = $10, token = $11, worker = $12, "
-                   "claim_request = $13, expire_time = $14, activity = $15, activity_time = $16, "
-                   "excused = $17"),
-      {task.id, task.job.tenant, task.job.name, task.kind, sql::Micros(task.ready_time),
-       task.attempts, task.next_row, task.end_row, task.follow_rows, task.compute, lease.token,
-       lease.worker, lease.claim_request, sql::Micros(lease.expire_time), lease.activity,
-       sql::Micros(lease.activity_time), lease.excused});
+                   "$16, $17, $18, $19, $20) ON CONFLICT (id) DO UPDATE SET device = $7, "
+                   "ready_time = $8, attempts = $9, next_row = $10, follow_rows = $12, "
+                   "compute = $13, token = $14, worker = $15, claim_request = $16, "
+                   "expire_time = $17, activity = $18, activity_time = $19, server = $20"),
+      {task.id,
+       task.job.tenant,
+       task.job.name,
+       task.kind,
+       task.priority,
+       task.memory_bytes,
+       task.device,
+       sql::Micros(task.ready_time),
+       task.attempts,
+       task.next_row,
+       task.end_row,
+       task.follow_rows,
+       task.compute,
+       lease.token,
+       lease.worker,
+       lease.claim_request,
+       sql::Micros(lease.expire_time),
+       lease.activity,
+       sql::Micros(lease.activity_time),
+       lease.server});
 }
 
 absl::Status DeleteTask(sql::Transaction& txn, const TaskRecord& task) {
-  RETURN_IF_ERROR(DiscardAllObjects(txn, task.AttemptOwner()));
-  RETURN_IF_ERROR(DiscardAllObjects(txn, task.TaskOwner()));
+  if (!task.MakesRows()) {
+    RETURN_IF_ERROR(DiscardAllObjects(txn, task.AttemptOwner()));
+    RETURN_IF_ERROR(DiscardAllObjects(txn, task.TaskOwner()));
+  }
   return txn.Execute("DELETE FROM tasks WHERE id = $1", {task.id});
 }
 

@@ -1,8 +1,11 @@
 // A row of the `tasks` table: a stage of a job, or a shard of one, that is not done yet.
+//
+// A job's row is the lock for all of its tasks: lock it before changing any. Only a transaction
+// that holds the tenant's lock may lock more than one job.
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,14 +14,12 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 
+#include "core/task_kind.h"
 #include "server/catalog/names.h"
 #include "server/sql/database.h"
 #include "tabgen/v1/worker_service.pb.h"
 
 namespace tabgen {
-
-inline constexpr std::array kTaskKinds = {v1::TASK_KIND_PROFILE, v1::TASK_KIND_TRAIN,
-                                          v1::TASK_KIND_SAMPLE};
 
 // Notified when a task can be claimed.
 inline constexpr const char* kTasksTopic = "tasks";
@@ -33,8 +34,8 @@ struct LeaseRecord {
   // The worker's count of work done, and when it last grew.
   int64_t activity = 0;
   absl::Time activity_time;
-  // The service has been out since the last heartbeat, so silence is not the task's fault.
-  bool excused = false;
+  // The server that last granted or renewed it.
+  std::string server;
 };
 
 struct TaskRecord {
@@ -42,17 +43,22 @@ struct TaskRecord {
   Ref AttemptOwner() const { return {job.tenant, "attempts/" + lease.token}; }
   // Owns the checkpoint, which outlives attempts.
   Ref TaskOwner() const { return {job.tenant, "tasks/" + id}; }
-  // Such a shard is done, however its attempt ends.
-  bool HasCommittedAllRows() const { return kind == v1::TASK_KIND_SAMPLE && next_row == end_row; }
+  bool MakesRows() const { return kind == v1::TASK_KIND_SAMPLE || kind == v1::TASK_KIND_IMPUTE; }
+  // Such a task is done, however its attempt ends.
+  bool HasCommittedAllRows() const { return MakesRows() && next_row == end_row; }
 
   std::string id = RandomId();
   Ref job;
   v1::TaskKind kind = v1::TASK_KIND_UNSPECIFIED;
+  int64_t priority = 0;
+  // What a worker needs to claim it. An empty device is any.
+  int64_t memory_bytes = 0;
+  std::string device;
   // Its place in the queue. It cannot be claimed earlier.
   absl::Time ready_time;
   // Claims, less those that were refunded.
   int64_t attempts = 0;
-  // The rows that a shard has yet to commit.
+  // The rows that it has yet to commit. An imputation's end is not known, and lies far off.
   int64_t next_row = 0;
   int64_t end_row = 0;
   // The size of the next shard, which this one queues when it is first claimed. Zero after that.
@@ -62,14 +68,20 @@ struct TaskRecord {
   LeaseRecord lease;
 };
 
-// `profile`, `train` or `sample`.
-std::string KindName(v1::TaskKind kind);
+// The `cpu` of `cpu/bf16`.
+inline std::string DeviceOf(const std::string& compute) {
+  return compute.substr(0, compute.find('/'));
+}
 
 // The tasks that an SQL condition selects.
 absl::StatusOr<std::vector<TaskRecord>> FindTasks(sql::Transaction& txn, std::string_view condition,
                                                   sql::Parameters parameters = {});
 
-// The task that `lease` is current for. ABORTED if there is none: this is the fence.
+// Locks the task's job, and returns the task as it is then, unless it is gone.
+absl::StatusOr<std::optional<TaskRecord>> LockTask(sql::Transaction& txn, const std::string& id);
+
+// Locks and returns the task that `lease` is current for. ABORTED if there is none: this is the
+// fence.
 absl::StatusOr<TaskRecord> LeasedTask(sql::Transaction& txn, const v1::Lease& lease);
 
 // Inserts or updates.

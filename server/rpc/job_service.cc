@@ -5,8 +5,8 @@
 #include "server/queue/job_record.h"
 #include "server/queue/job_watcher.h"
 #include "server/queue/jobs.h"
+#include "server/queue/row_exporter.h"
 #include "server/queue/row_reader.h"
-#include "server/rpc/handler.h"
 #include "server/rpc/services.h"
 #include "tabgen/v1/job_service.grpc.pb.h"
 
@@ -15,32 +15,30 @@ namespace {
 
 class JobService final : public v1::JobService::Service {
  public:
-  explicit JobService(Storage& storage) : storage_(storage) {}
+  JobService(Storage& storage, Gate& gate) : storage_(storage), gate_(gate) {}
 
   grpc::Status CreateJob(grpc::ServerContext* context, const v1::CreateJobRequest* request,
                          v1::CreateJobResponse* response) override {
-    return Handle([&]() -> absl::Status {
-      ASSIGN_OR_RETURN(*response->mutable_job(),
-                       tabgen::CreateJob(storage_, TenantOf(*context), *request));
+    return gate_.ForTenant(context, [&](const Tenant& tenant) -> absl::Status {
+      ASSIGN_OR_RETURN(*response->mutable_job(), tabgen::CreateJob(storage_, tenant, *request));
       return absl::OkStatus();
     });
   }
 
   grpc::Status GetJob(grpc::ServerContext* context, const v1::GetJobRequest* request,
                       v1::GetJobResponse* response) override {
-    return Handle([&]() -> absl::Status {
+    return gate_.ForTenant(context, [&](const Tenant& tenant) -> absl::Status {
       ASSIGN_OR_RETURN(*response->mutable_job(),
-                       kJobs.Get(*storage_.database, {TenantOf(*context), request->name()}));
+                       kJobs.Get(*storage_.database, {tenant.name, request->name()}));
       return absl::OkStatus();
     });
   }
 
   grpc::Status ListJobs(grpc::ServerContext* context, const v1::ListJobsRequest* request,
                         v1::ListJobsResponse* response) override {
-    return Handle([&]() -> absl::Status {
-      ASSIGN_OR_RETURN(
-          auto page, kJobs.List(*storage_.database,
-                                {TenantOf(*context), request->page_size(), request->page_token()}));
+    return gate_.ForTenant(context, [&](const Tenant& tenant) -> absl::Status {
+      ASSIGN_OR_RETURN(auto page, kJobs.List(*storage_.database, {tenant.name, request->page_size(),
+                                                                  request->page_token()}));
       for (v1::Job& job : page.items) {
         if (job.progress().has_validation()) {
           job.mutable_progress()->mutable_validation()->clear_columns();
@@ -54,33 +52,42 @@ class JobService final : public v1::JobService::Service {
 
   grpc::Status WatchJob(grpc::ServerContext* context, const v1::WatchJobRequest* request,
                         grpc::ServerWriter<v1::WatchJobResponse>* writer) override {
-    return Handle([&]() -> absl::Status {
-      const Ref job = {TenantOf(*context), request->name()};
+    return gate_.ForTenant(context, [&](const Tenant& tenant) -> absl::Status {
+      const Ref job = {tenant.name, request->name()};
       return Follow(job, JobWatcher(*storage_.database, job), *context, *writer);
     });
   }
 
   grpc::Status CancelJob(grpc::ServerContext* context, const v1::CancelJobRequest* request,
                          v1::CancelJobResponse* response) override {
-    return Handle([&]() -> absl::Status {
+    return gate_.ForTenant(context, [&](const Tenant& tenant) -> absl::Status {
       ASSIGN_OR_RETURN(*response->mutable_job(),
-                       tabgen::CancelJob(storage_, {TenantOf(*context), request->name()}));
+                       tabgen::CancelJob(storage_, {tenant.name, request->name()}));
       return absl::OkStatus();
     });
   }
 
   grpc::Status DeleteJob(grpc::ServerContext* context, const v1::DeleteJobRequest* request,
                          v1::DeleteJobResponse* /*response*/) override {
-    return Handle([&]() -> absl::Status {
-      return tabgen::DeleteJob(storage_, {TenantOf(*context), request->name()});
+    return gate_.ForTenant(context, [&](const Tenant& tenant) -> absl::Status {
+      return tabgen::DeleteJob(storage_, {tenant.name, request->name()});
     });
   }
 
   grpc::Status StreamRows(grpc::ServerContext* context, const v1::StreamRowsRequest* request,
                           grpc::ServerWriter<v1::StreamRowsResponse>* writer) override {
-    return Handle([&]() -> absl::Status {
-      const Ref job = {TenantOf(*context), request->name()};
+    return gate_.ForTenant(context, [&](const Tenant& tenant) -> absl::Status {
+      const Ref job = {tenant.name, request->name()};
       return Follow(job, RowReader(storage_, job.tenant, *request), *context, *writer);
+    });
+  }
+
+  grpc::Status ExportRows(grpc::ServerContext* context, const v1::ExportRowsRequest* request,
+                          grpc::ServerWriter<v1::ExportRowsResponse>* writer) override {
+    return gate_.ForTenant(context, [&](const Tenant& tenant) -> absl::Status {
+      ASSIGN_OR_RETURN(RowExporter exporter, RowExporter::Open(storage_, tenant, *request));
+      if (request->validate_only()) return absl::OkStatus();
+      return Follow({tenant.name, request->name()}, std::move(exporter), *context, *writer);
     });
   }
 
@@ -100,12 +107,13 @@ class JobService final : public v1::JobService::Service {
   }
 
   Storage& storage_;
+  Gate& gate_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewJobService(Storage& storage) {
-  return std::make_unique<JobService>(storage);
+std::unique_ptr<grpc::Service> NewJobService(Storage& storage, Gate& gate) {
+  return std::make_unique<JobService>(storage, gate);
 }
 
 }  // namespace tabgen

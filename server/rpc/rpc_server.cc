@@ -17,8 +17,9 @@
 #include "grpcpp/support/server_interceptor.h"
 #include "rpc/health.pb.h"
 
+#include "core/channel_tls.h"
+#include "core/status_macros.h"
 #include "server/metrics/metrics.h"
-#include "server/rpc/services.h"
 
 namespace tabgen {
 namespace {
@@ -73,42 +74,49 @@ void Configure(grpc::ServerBuilder& builder) {
   builder.experimental().SetInterceptorCreators(std::move(interceptors));
 }
 
+absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> CredentialsFor(const TlsFiles& tls) {
+  if (tls.empty()) return grpc::InsecureServerCredentials();
+  if (tls.certificate.empty()) return absl::InvalidArgumentError("TLS needs --tls-cert");
+  grpc::experimental::TlsServerCredentialsOptions options(nullptr);
+  RETURN_IF_ERROR(UseTlsFiles(tls, options));
+  if (!tls.authority.empty()) {
+    options.set_cert_request_type(GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+  }
+  return grpc::experimental::TlsServerCredentials(options);
+}
+
 }  // namespace
 
-RpcServer::RpcServer(sql::Changes& changes) : changes_(changes) {}
+RpcServer::RpcServer(Address address, Services services)
+    : address_(std::move(address)), services_(std::move(services)) {}
 
-absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const std::string& address,
-                                                            Storage& storage,
-                                                            absl::Duration lease_duration) {
-  auto server = absl::WrapUnique(new RpcServer(storage.database->changes()));
-  server->services_.push_back(NewDatasetService(storage));
-  server->services_.push_back(NewJobService(storage));
-  server->services_.push_back(NewModelService(storage));
-  server->services_.push_back(NewReportService(storage));
-  server->services_.push_back(NewWorkerService(storage, lease_duration));
-
+absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const Address& address,
+                                                            std::string_view flag,
+                                                            const TlsFiles& tls,
+                                                            Services services) {
+  ASSIGN_OR_RETURN(const auto credentials, CredentialsFor(tls));
+  auto server = absl::WrapUnique(new RpcServer(address, std::move(services)));
   grpc::EnableDefaultHealthCheckService(true);
   google::protobuf::LinkMessageReflection<grpc::health::v1::HealthCheckRequest>();
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   Configure(builder);
-  builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &server->port_);
+  builder.AddListeningPort(address.ToString(), credentials, &server->address_.port);
   for (const auto& service : server->services_) builder.RegisterService(service.get());
   server->server_ = builder.BuildAndStart();
   if (server->server_ == nullptr) {
     return absl::UnavailableError(absl::StrCat(
-        "cannot listen on ", address,
-        ": the port is taken or the host is not this machine; choose another with --listen"));
+        "cannot listen on ", address.ToString(),
+        ": the port is taken or the host is not this machine; choose another with ", flag));
   }
+  server->server_->GetHealthCheckService()->SetServingStatus("liveness", true);
   return server;
 }
 
 RpcServer::~RpcServer() {
-  if (server_ == nullptr) return;
-  changes_.Close();
-  server_->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
+  if (server_ != nullptr) server_->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
 }
 
-void RpcServer::StartDraining() { server_->GetHealthCheckService()->Shutdown(); }
+void RpcServer::StartDraining() { server_->GetHealthCheckService()->SetServingStatus("", false); }
 
 }  // namespace tabgen

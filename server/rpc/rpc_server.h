@@ -1,14 +1,14 @@
-// Serves the API and the worker protocol, with health and reflection.
+// Serves some services on one port, with health and reflection.
 #pragma once
 
 #include <memory>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "absl/time/time.h"
 
-#include "server/catalog/storage.h"
+#include "core/channel_options.h"
+#include "server/address.h"
 
 namespace grpc {
 class Server;
@@ -19,26 +19,30 @@ namespace tabgen {
 
 class RpcServer {
  public:
-  // `address` is HOST:PORT. `storage` must outlive the server.
-  static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const std::string& address,
-                                                          Storage& storage,
-                                                          absl::Duration lease_duration);
+  using Services = std::vector<std::unique_ptr<grpc::Service>>;
 
-  // Ends the calls that are waiting with UNAVAILABLE, and gives the others a moment to finish.
+  // Without `tls` it serves in the clear. With an authority there, every caller needs a
+  // certificate. `flag` is the one that chose the address.
+  static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const Address& address,
+                                                          std::string_view flag,
+                                                          const TlsFiles& tls, Services services);
+
+  // Gives open calls a moment to finish, and then cancels them.
   ~RpcServer();
 
-  int port() const { return port_; }
+  // With the port that was really taken.
+  const Address& address() const { return address_; }
 
-  // Tells health checks to send callers elsewhere. Calls are still served.
+  // Tells health checks to send callers elsewhere, but for those of the service `liveness`. Calls
+  // are still served.
   void StartDraining();
 
  private:
-  explicit RpcServer(sql::Changes& changes);
+  RpcServer(Address address, Services services);
 
-  sql::Changes& changes_;
-  std::vector<std::unique_ptr<grpc::Service>> services_;
+  Address address_;
+  Services services_;
   std::unique_ptr<grpc::Server> server_;
-  int port_ = 0;
 };
 
 }  // namespace tabgen

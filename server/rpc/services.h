@@ -3,9 +3,9 @@
 
 #include <memory>
 
-#include "absl/time/time.h"
-
 #include "server/catalog/storage.h"
+#include "server/queue/leases.h"
+#include "server/rpc/gate.h"
 
 namespace grpc {
 class Service;
@@ -13,10 +13,10 @@ class Service;
 
 namespace tabgen {
 
-std::unique_ptr<grpc::Service> NewDatasetService(Storage& storage);
-std::unique_ptr<grpc::Service> NewJobService(Storage& storage);
-std::unique_ptr<grpc::Service> NewModelService(Storage& storage);
-std::unique_ptr<grpc::Service> NewReportService(Storage& storage);
-std::unique_ptr<grpc::Service> NewWorkerService(Storage& storage, absl::Duration lease_duration);
+std::unique_ptr<grpc::Service> NewDatasetService(Storage& storage, Gate& gate);
+std::unique_ptr<grpc::Service> NewJobService(Storage& storage, Gate& gate);
+std::unique_ptr<grpc::Service> NewModelService(Storage& storage, Gate& gate);
+std::unique_ptr<grpc::Service> NewReportService(Storage& storage, Gate& gate);
+std::unique_ptr<grpc::Service> NewWorkerService(Storage& storage, Gate& gate, LeaseTerms terms);
 
 }  // namespace tabgen

@@ -1,12 +1,18 @@
 #include <algorithm>
+#include <chrono>
+#include <map>
+#include <mutex>
+#include <tuple>
 #include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 
 #include "core/status_macros.h"
 #include "server/catalog/proto_time.h"
 #include "server/queue/leases.h"
 #include "server/queue/task_objects.h"
 #include "server/queue/task_record.h"
-#include "server/rpc/handler.h"
 #include "server/rpc/services.h"
 #include "tabgen/v1/worker_service.grpc.pb.h"
 
@@ -17,48 +23,38 @@ constexpr absl::Duration kMaxClaimWait = absl::Minutes(1);
 
 class WorkerService final : public v1::WorkerService::Service {
  public:
-  WorkerService(Storage& storage, absl::Duration lease_duration)
-      : storage_(storage), leases_(*storage.database, lease_duration) {}
+  WorkerService(Storage& storage, Gate& gate, LeaseTerms terms)
+      : storage_(storage), gate_(gate), leases_(*storage.database, std::move(terms)) {}
 
   grpc::Status ClaimTask(grpc::ServerContext* context, const v1::ClaimTaskRequest* request,
                          v1::ClaimTaskResponse* response) override {
-    return Handle([&]() -> absl::Status {
-      const absl::Time deadline = absl::Now() + std::min(FromProto(request->wait()), kMaxClaimWait);
-      sql::Changes::Subscription changes(storage_.database->changes(), kTasksTopic);
-      while (!context->IsCancelled()) {
-        ASSIGN_OR_RETURN(std::optional<v1::Task> task, leases_.Claim(*request));
-        if (task.has_value()) {
-          if (context->IsCancelled()) return HandBack(task->lease());
-          *response->mutable_task() = *std::move(task);
-          return absl::OkStatus();
-        }
-        if (absl::Now() >= deadline) return absl::OkStatus();
-        RETURN_IF_ERROR(changes.Wait(deadline - absl::Now()));
-      }
-      return CallerGone();
+    return gate_.ForWorker(context, [&](const Policy& policy) -> absl::Status {
+      ASSIGN_OR_RETURN(std::optional<v1::Task> task, AwaitTask(*context, policy, *request));
+      if (!task.has_value()) return absl::OkStatus();
+      if (context->IsCancelled()) return HandBack(task->lease());
+      *response->mutable_task() = *std::move(task);
+      return absl::OkStatus();
     });
   }
 
-  grpc::Status Heartbeat(grpc::ServerContext* /*context*/, const v1::HeartbeatRequest* request,
+  grpc::Status Heartbeat(grpc::ServerContext* context, const v1::HeartbeatRequest* request,
                          v1::HeartbeatResponse* /*response*/) override {
-    return Handle([&]() -> absl::Status { return leases_.Heartbeat(*request); });
-  }
-
-  grpc::Status ReadObject(grpc::ServerContext* /*context*/, const v1::ReadObjectRequest* request,
-                          grpc::ServerWriter<v1::ReadObjectResponse>* writer) override {
-    return Handle([&]() -> absl::Status {
-      return ReadInput(storage_, request->lease(), request->role(), [&](std::string_view piece) {
-        v1::ReadObjectResponse response;
-        response.set_data(piece);
-        return writer->Write(response) ? absl::OkStatus() : CallerGone();
-      });
+    return gate_.ForWorker(context, [&](const Policy& /*policy*/) -> absl::Status {
+      return leases_.Heartbeat(*request);
     });
   }
 
-  grpc::Status WriteObject(grpc::ServerContext* /*context*/,
+  grpc::Status ReadObject(grpc::ServerContext* context, const v1::ReadObjectRequest* request,
+                          grpc::ServerWriter<v1::ReadObjectResponse>* writer) override {
+    return gate_.ForWorker(context, [&](const Policy& /*policy*/) -> absl::Status {
+      return ReadInput(storage_, *request, SendTo(*writer));
+    });
+  }
+
+  grpc::Status WriteObject(grpc::ServerContext* context,
                            grpc::ServerReader<v1::WriteObjectRequest>* reader,
                            v1::WriteObjectResponse* /*response*/) override {
-    return Handle([&]() -> absl::Status {
+    return gate_.ForWorker(context, [&](const Policy& /*policy*/) -> absl::Status {
       v1::WriteObjectRequest request;
       reader->Read(&request);
       ASSIGN_OR_RETURN(TaskOutput output, TaskOutput::Begin(storage_, request));
@@ -69,17 +65,49 @@ class WorkerService final : public v1::WorkerService::Service {
     });
   }
 
-  grpc::Status CommitRows(grpc::ServerContext* /*context*/, const v1::CommitRowsRequest* request,
+  grpc::Status CommitRows(grpc::ServerContext* context, const v1::CommitRowsRequest* request,
                           v1::CommitRowsResponse* /*response*/) override {
-    return Handle([&]() -> absl::Status { return tabgen::CommitRows(storage_, *request); });
+    return gate_.ForWorker(context, [&](const Policy& policy) {
+      return tabgen::CommitRows(storage_, policy, *request);
+    });
   }
 
-  grpc::Status FinishTask(grpc::ServerContext* /*context*/, const v1::FinishTaskRequest* request,
+  grpc::Status FinishTask(grpc::ServerContext* context, const v1::FinishTaskRequest* request,
                           v1::FinishTaskResponse* /*response*/) override {
-    return Handle([&]() -> absl::Status { return leases_.Finish(*request); });
+    return gate_.ForWorker(context, [&](const Policy& /*policy*/) -> absl::Status {
+      return leases_.Finish(*request);
+    });
   }
 
  private:
+  // Workers that are alike wait in line, and only the first looks for work. So a new task wakes one
+  // of them, and a thousand idle workers ask no more of the database than one does.
+  absl::StatusOr<std::optional<v1::Task>> AwaitTask(const grpc::ServerContext& context,
+                                                    const Policy& policy,
+                                                    const v1::ClaimTaskRequest& request) {
+    const absl::Time deadline = absl::Now() + std::min(FromProto(request.wait()), kMaxClaimWait);
+    ASSIGN_OR_RETURN(std::optional<v1::Task> task, leases_.Claim(policy, request));
+    if (task.has_value()) return task;
+    sql::Changes::Subscription changes(storage_.database->changes(), kTasksTopic);
+    std::unique_lock first_in_line(LineFor(request), std::defer_lock);
+    while (absl::Now() < deadline && !context.IsCancelled()) {
+      if (first_in_line.owns_lock()) {
+        ASSIGN_OR_RETURN(task, leases_.Claim(policy, request));
+        if (task.has_value()) break;
+        RETURN_IF_ERROR(changes.Wait(deadline - absl::Now()));
+      } else {
+        std::ignore = first_in_line.try_lock_for(std::chrono::seconds(1));
+      }
+    }
+    return task;
+  }
+
+  std::timed_mutex& LineFor(const v1::ClaimTaskRequest& request) {
+    const absl::MutexLock lock(mutex_);
+    return lines_[absl::StrCat(absl::StrJoin(request.kinds(), ","), " ", request.memory_bytes(),
+                               " ", request.compute())];
+  }
+
   // For a worker that left in mid-claim, whose lease would otherwise expire and cost an attempt.
   absl::Status HandBack(const v1::Lease& lease) {
     v1::FinishTaskRequest request;
@@ -90,13 +118,16 @@ class WorkerService final : public v1::WorkerService::Service {
   }
 
   Storage& storage_;
+  Gate& gate_;
   Leases leases_;
+  absl::Mutex mutex_;
+  std::map<std::string, std::timed_mutex> lines_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewWorkerService(Storage& storage, absl::Duration lease_duration) {
-  return std::make_unique<WorkerService>(storage, lease_duration);
+std::unique_ptr<grpc::Service> NewWorkerService(Storage& storage, Gate& gate, LeaseTerms terms) {
+  return std::make_unique<WorkerService>(storage, gate, std::move(terms));
 }
 
 }  // namespace tabgen

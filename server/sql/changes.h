@@ -23,7 +23,7 @@ class Changes {
     ~Subscription();
 
     // Returns once the topic has been notified since the last call, or after `limit`, or after a
-    // second: changes by other servers are found only by looking. UNAVAILABLE after Close.
+    // second: a notification from another server can be lost. UNAVAILABLE after Close.
     absl::Status Wait(absl::Duration limit = absl::InfiniteDuration());
 
    private:

@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -30,6 +32,9 @@ struct Bytes {
 using Value = std::variant<int64_t, std::string, Bytes>;
 using Parameters = std::initializer_list<Value>;
 
+// Takes the place of the database's own clock, unless it is empty.
+using Clock = std::function<absl::Time()>;
+
 inline int64_t Micros(absl::Time time) { return absl::ToUnixMicros(time); }
 
 struct Row {
@@ -48,9 +53,15 @@ struct Row {
   std::vector<Value> values;
 };
 
-// Serialisable: it behaves as if no other transaction ran at the same time.
+// One that reads sees a single moment. Those that write may run side by side, and each statement
+// sees what has been committed by then, so they must lock what they rely on. Locks last until the
+// transaction ends. SQLite runs one writer at a time, and needs none.
 class Transaction {
  public:
+  // What to do about a row that another transaction has locked.
+  enum class IfLocked { kWait, kSkip };
+
+  // Rolls back whatever is not committed.
   virtual ~Transaction() = default;
 
   // Runs one statement. `statement` comes from the source code, never from a caller.
@@ -61,20 +72,42 @@ class Transaction {
     return Query(statement, parameters).status();
   }
 
-  // The database's clock when the transaction began.
-  virtual absl::Time now() const = 0;
+  // Runs a statement whose result is one number.
+  absl::StatusOr<int64_t> QueryNumber(std::string_view statement, Parameters parameters = {});
 
-  // Both take effect only if the transaction commits, and after it has.
-  virtual void Notify(std::string topic) = 0;
-  virtual void AfterCommit(std::function<void()> action) = 0;
+  // Makes a SELECT lock the rows that it returns, if this transaction writes.
+  virtual std::string Locking(std::string_view select, IfLocked if_locked) const = 0;
+
+  // Waits until no other transaction holds the lock of this name.
+  virtual absl::Status Lock(const std::string& name) = 0;
+
+  // The database's clock when the transaction began.
+  absl::Time now() const { return now_; }
+
+  // Both take effect only if the transaction commits, and after it has. A topic has no spaces.
+  void Notify(std::string topic) { topics_.insert(std::move(topic)); }
+  void AfterCommit(std::function<void()> action) { actions_.push_back(std::move(action)); }
+
+ protected:
+  absl::Time now_;
+
+ private:
+  friend class Database;
+
+  virtual absl::Status Commit() = 0;
+
+  std::set<std::string> topics_;
+  std::vector<std::function<void()>> actions_;
 };
 
 // Thread-safe. A transaction's body returns a Status or a StatusOr, and an error rolls it back. A
-// body must not begin another transaction, or wait for the network.
+// body must not begin another transaction, or wait for anything but the database. After
+// UNAVAILABLE, it is not known whether the transaction committed.
 class Database {
  public:
   enum class Access { kRead, kWrite, kWriteUnsynced };
 
+  explicit Database(Clock clock) : clock_(std::move(clock)) {}
   virtual ~Database() = default;
 
   template <typename Body>
@@ -88,7 +121,7 @@ class Database {
     return Run(Access::kWrite, body);
   }
 
-  // Faster, for changes that do no harm if a power cut undoes them.
+  // Faster, for changes that do no harm if a crash undoes them.
   template <typename Body>
   auto WriteUnsynced(const Body& body) {
     return Run(Access::kWriteUnsynced, body);
@@ -97,8 +130,11 @@ class Database {
   Changes& changes() { return changes_; }
 
  private:
-  virtual absl::Status Transact(Access access,
-                                absl::FunctionRef<absl::Status(Transaction&)> body) = 0;
+  virtual absl::StatusOr<std::unique_ptr<Transaction>> Begin(Access access) = 0;
+  // Passes a notification on to the other servers.
+  virtual void Relay(const std::string& /*topic*/) {}
+
+  absl::Status Transact(Access access, absl::FunctionRef<absl::Status(Transaction&)> body);
 
   template <typename Body, typename Result = std::invoke_result_t<Body, Transaction&>>
   Result Run(Access access, const Body& body) {
@@ -115,7 +151,10 @@ class Database {
     }
   }
 
+  Clock clock_;
   Changes changes_;
 };
+
+using enum Transaction::IfLocked;
 
 }  // namespace tabgen::sql

@@ -9,10 +9,10 @@ namespace tabgen::sql {
 
 absl::Status Migrate(Database& database, std::span<const std::string_view> scripts) {
   return database.Write([&](Transaction& txn) -> absl::Status {
+    RETURN_IF_ERROR(txn.Lock("migrations"));
     RETURN_IF_ERROR(txn.Execute("CREATE TABLE IF NOT EXISTS migrations (version BIGINT NOT NULL)"));
-    ASSIGN_OR_RETURN(const auto rows,
-                     txn.Query("SELECT COALESCE(MAX(version), 0) FROM migrations", {}));
-    int64_t version = rows.front().Int(0);
+    ASSIGN_OR_RETURN(int64_t version,
+                     txn.QueryNumber("SELECT COALESCE(MAX(version), 0) FROM migrations"));
     if (version > std::ssize(scripts)) {
       return absl::FailedPreconditionError(absl::StrCat(
           "the database has schema version ", version, ", and this server knows only up to ",

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/synchronization/mutex.h"
+#include "absl/time/clock.h"
 
 #include "core/status_macros.h"
 #include "server/sql/sqlite_connection.h"
@@ -15,79 +15,68 @@
 namespace tabgen::sql {
 namespace {
 
-using Actions = std::vector<std::function<void()>>;
+struct SharedConnection {
+  absl::Mutex mutex;
+  SqliteConnection connection;
+};
 
 class SqliteTransaction final : public Transaction {
  public:
-  SqliteTransaction(SqliteConnection& connection, absl::Time now, Changes& changes,
-                    Actions& after_commit)
-      : connection_(connection), now_(now), changes_(changes), after_commit_(after_commit) {}
+  explicit SqliteTransaction(SharedConnection& shared)
+      : lock_(shared.mutex), connection_(shared.connection) {}
+
+  ~SqliteTransaction() override {
+    if (!committed_) connection_.Query("ROLLBACK").IgnoreError();
+  }
+
+  absl::Status Begin(Database::Access access) {
+    using enum Database::Access;
+    now_ = absl::Now();
+    if (access == kRead) return Execute("BEGIN");
+    RETURN_IF_ERROR(
+        Execute(access == kWrite ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL"));
+    return Execute("BEGIN IMMEDIATE");
+  }
 
   absl::StatusOr<std::vector<Row>> Query(std::string_view statement,
                                          Parameters parameters) override {
     return connection_.Query(statement, parameters);
   }
 
-  absl::Time now() const override { return now_; }
-
-  void Notify(std::string topic) override {
-    AfterCommit([&changes = changes_, topic = std::move(topic)] { changes.Notify(topic); });
+  std::string Locking(std::string_view select, IfLocked /*if_locked*/) const override {
+    return std::string(select);
   }
 
-  void AfterCommit(std::function<void()> action) override {
-    after_commit_.push_back(std::move(action));
-  }
+  absl::Status Lock(const std::string& /*name*/) override { return absl::OkStatus(); }
 
  private:
+  absl::Status Commit() override {
+    RETURN_IF_ERROR(Execute("COMMIT"));
+    committed_ = true;
+    return absl::OkStatus();
+  }
+
+  const absl::MutexLock lock_;
   SqliteConnection& connection_;
-  absl::Time now_;
-  Changes& changes_;
-  Actions& after_commit_;
+  bool committed_ = false;
 };
 
 class SqliteDatabase final : public Database {
  public:
   SqliteDatabase(SqliteConnection reader, SqliteConnection writer, Clock clock)
-      : reader_{.connection = std::move(reader)},
-        writer_{.connection = std::move(writer)},
-        clock_(std::move(clock)) {}
+      : Database(std::move(clock)),
+        reader_{.connection = std::move(reader)},
+        writer_{.connection = std::move(writer)} {}
 
  private:
-  struct SharedConnection {
-    absl::Mutex mutex;
-    SqliteConnection connection ABSL_GUARDED_BY(mutex);
-  };
-
-  static absl::Status Begin(SqliteConnection& connection, Access access) {
-    if (access == Access::kRead) return connection.Query("BEGIN").status();
-    RETURN_IF_ERROR(connection
-                        .Query(access == Access::kWrite ? "PRAGMA synchronous = FULL"
-                                                        : "PRAGMA synchronous = NORMAL")
-                        .status());
-    return connection.Query("BEGIN IMMEDIATE").status();
-  }
-
-  absl::Status Transact(Access access,
-                        absl::FunctionRef<absl::Status(Transaction&)> body) override {
-    Actions after_commit;
-    {
-      SharedConnection& shared = access == Access::kRead ? reader_ : writer_;
-      const absl::MutexLock lock(shared.mutex);
-      SqliteConnection& connection = shared.connection;
-      RETURN_IF_ERROR(Begin(connection, access));
-      absl::Cleanup rollback = [&connection] { connection.Query("ROLLBACK").IgnoreError(); };
-      SqliteTransaction txn(connection, clock_(), changes(), after_commit);
-      RETURN_IF_ERROR(body(txn));
-      RETURN_IF_ERROR(connection.Query("COMMIT").status());
-      std::move(rollback).Cancel();
-    }
-    for (const auto& action : after_commit) action();
-    return absl::OkStatus();
+  absl::StatusOr<std::unique_ptr<Transaction>> Begin(Access access) override {
+    auto txn = std::make_unique<SqliteTransaction>(access == Access::kRead ? reader_ : writer_);
+    RETURN_IF_ERROR(txn->Begin(access));
+    return txn;
   }
 
   SharedConnection reader_;
   SharedConnection writer_;
-  Clock clock_;
 };
 
 }  // namespace

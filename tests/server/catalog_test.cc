@@ -109,7 +109,7 @@ TEST_F(CatalogTest, DeletingAJobRemovesItsRowsAndReportButNotItsModel) {
 
 TEST_F(CatalogTest, WhatWasAbandonedIsCollectedAfterADay) {
   const auto header = FromText<v1::UploadHeader>("file_name: 't.csv' request_id: 'r'");
-  Upload upload = Must(Upload::Begin(*storage_, kTenant, header));
+  Upload upload = Must(Upload::Begin(*storage_, tenant(), header));
   ASSERT_OK(upload.Append("saved"));
   ASSERT_OK(upload.Save());
   // As if the server had crashed: this draft is neither attached nor given up.
@@ -124,11 +124,11 @@ TEST_F(CatalogTest, WhatWasAbandonedIsCollectedAfterADay) {
 
 TEST_F(CatalogTest, ANewerStreamTakesOverAnUpload) {
   auto header = FromText<v1::UploadHeader>("file_name: 't.csv' request_id: 'r'");
-  Upload older = Must(Upload::Begin(*storage_, kTenant, header));
+  Upload older = Must(Upload::Begin(*storage_, tenant(), header));
   ASSERT_OK(older.Append("abcd"));
   ASSERT_OK(older.Save());
   header.set_offset(2);
-  Upload newer = Must(Upload::Begin(*storage_, kTenant, header));
+  Upload newer = Must(Upload::Begin(*storage_, tenant(), header));
   ASSERT_OK(older.Append("late"));
   EXPECT_THAT(older.Save(), FailsWith(kAborted, "taken over"));
   ASSERT_OK(newer.Append("cdef"));

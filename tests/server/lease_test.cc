@@ -2,7 +2,6 @@
 #include "server/catalog/collection.h"
 #include "server/queue/attempt_end.h"
 #include "server/queue/jobs.h"
-#include "server/queue/queue_depth.h"
 #include "server/queue/task_objects.h"
 #include "tests/server/queue_fixture.h"
 
@@ -41,10 +40,8 @@ TEST_F(QueueTest, ShortJobsDoNotWaitBehindTraining) {
   AddTraining();
   const std::string profile = AddProfile();
   EXPECT_EQ(Claim("kinds: [TASK_KIND_PROFILE, TASK_KIND_SAMPLE]").job(), profile);
-  const auto depths = Must(MeasureQueue(database()));
-  EXPECT_THAT(depths,
-              ElementsAre(testing::FieldsAre("profile", 0, 1), testing::FieldsAre("train", 1, 0),
-                          testing::FieldsAre("sample", 0, 0)));
+  EXPECT_THAT(Depths(),
+              ElementsAre("profile any: 0 queued, 1 running", "train any: 1 queued, 0 running"));
 }
 
 TEST_F(QueueTest, ARepeatedClaimReturnsTheSameLease) {

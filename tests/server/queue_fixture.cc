@@ -7,10 +7,12 @@
 #include "absl/strings/str_replace.h"
 
 #include "core/row_chunk.h"
+#include "core/task_kind.h"
 #include "server/catalog/collection.h"
 #include "server/catalog/upload.h"
 #include "server/queue/jobs.h"
 #include "server/queue/leases.h"
+#include "server/queue/queue_depth.h"
 #include "server/queue/task_objects.h"
 
 namespace tabgen {
@@ -47,9 +49,10 @@ QueueTest::QueueTest() {
 void QueueTest::Restart() {
   storage_.reset();
   // Each transaction sees a later time than the one before, as with a real clock.
-  storage_ = Must(OpenStorage(folder_.path() / "db", folder_.path() / "store",
-                              [this] { return now_ += absl::Microseconds(1); }));
-  reaper_.emplace(database(), kLease);
+  storage_ = Must(OpenStorage({.database = folder_.path() / "db",
+                               .store = folder_.path() / "store",
+                               .clock = [this] { return now_ += absl::Microseconds(1); }}));
+  reaper_.emplace(database(), LeaseTerms{.server = "s", .duration = kLease});
   EXPECT_OK(reaper_->Sweep());
 }
 
@@ -65,8 +68,8 @@ std::vector<std::string> QueueTest::Pass(absl::Duration time) {
 }
 
 v1::Dataset QueueTest::AddDataset(const std::string& tenant) {
-  Upload upload =
-      Must(Upload::Begin(*storage_, tenant, FromText<v1::UploadHeader>("file_name: 't.csv'")));
+  Upload upload = Must(Upload::Begin(*storage_, policy_.Find(tenant),
+                                     FromText<v1::UploadHeader>("file_name: 't.csv'")));
   EXPECT_OK(upload.Append(kTable));
   return Must(upload.Complete());
 }
@@ -75,7 +78,7 @@ absl::StatusOr<v1::Job> QueueTest::Create(std::string_view spec, const std::stri
   v1::CreateJobRequest request;
   *request.mutable_spec() = FromText<v1::JobSpec>(absl::StrReplaceAll(spec, {{"$0", dataset_}}));
   request.set_request_id(request_id);
-  return CreateJob(*storage_, kTenant, request);
+  return CreateJob(*storage_, tenant(), request);
 }
 
 std::string QueueTest::AddTraining(std::string_view more_stages) {
@@ -98,24 +101,20 @@ v1::Job QueueTest::Job(const std::string& name) {
 std::optional<v1::Task> QueueTest::TryClaim(std::string_view request) {
   auto claim = FromText<v1::ClaimTaskRequest>(std::string(request));
   if (claim.worker_id().empty()) claim.set_worker_id("w");
-  if (claim.kinds().empty()) {
-    claim.add_kinds(v1::TASK_KIND_PROFILE);
-    claim.add_kinds(v1::TASK_KIND_TRAIN);
-    claim.add_kinds(v1::TASK_KIND_SAMPLE);
-  }
-  return Must(Leases(database(), kLease).Claim(claim));
+  if (claim.kinds().empty()) claim.mutable_kinds()->Assign(kTaskKinds.begin(), kTaskKinds.end());
+  return Must(leases().Claim(policy_, claim));
 }
 
 absl::Status QueueTest::Beat(const v1::Task& task, const std::string& fields) {
   auto request = FromText<v1::HeartbeatRequest>(fields);
   *request.mutable_lease() = task.lease();
-  return Leases(database(), kLease).Heartbeat(request);
+  return leases().Heartbeat(request);
 }
 
 absl::Status QueueTest::Finish(const v1::Task& task, const std::string& outcome) {
   auto request = FromText<v1::FinishTaskRequest>(outcome);
   *request.mutable_lease() = task.lease();
-  return Leases(database(), kLease).Finish(request);
+  return leases().Finish(request);
 }
 
 absl::Status QueueTest::Write(const v1::Task& task, v1::ObjectRole role,
@@ -129,9 +128,14 @@ absl::Status QueueTest::Write(const v1::Task& task, v1::ObjectRole role,
   return output.Commit();
 }
 
-absl::StatusOr<std::string> QueueTest::Read(const v1::Task& task, v1::ObjectRole role) {
+absl::StatusOr<std::string> QueueTest::Read(const v1::Task& task, v1::ObjectRole role,
+                                            int64_t index) {
+  v1::ReadObjectRequest request;
+  *request.mutable_lease() = task.lease();
+  request.set_role(role);
+  request.set_index(index);
   std::string contents;
-  RETURN_IF_ERROR(ReadInput(*storage_, task.lease(), role, [&](std::string_view piece) {
+  RETURN_IF_ERROR(ReadInput(*storage_, request, [&](std::string_view piece) {
     contents += piece;
     return absl::OkStatus();
   }));
@@ -139,7 +143,7 @@ absl::StatusOr<std::string> QueueTest::Read(const v1::Task& task, v1::ObjectRole
 }
 
 absl::Status QueueTest::Commit(const v1::Task& task, int64_t first, int64_t count) {
-  return CommitRows(*storage_, NumberedRows(task, first, count));
+  return CommitRows(*storage_, policy_, NumberedRows(task, first, count));
 }
 
 absl::Status QueueTest::Succeed(const v1::Task& task) {
@@ -155,6 +159,16 @@ absl::Status QueueTest::Succeed(const v1::Task& task) {
   }
   return Finish(task, absl::StrCat("success { model { row_count: ", kTableRows,
                                    " shard_rows: ", kShardRows, " } }"));
+}
+
+std::vector<std::string> QueueTest::Depths() {
+  std::vector<std::string> lines;
+  for (const QueueDepth& depth : Must(MeasureQueue(database()))) {
+    if (depth.queued + depth.running == 0) continue;
+    lines.push_back(absl::StrCat(depth.kind, " ", depth.device, ": ", depth.queued, " queued, ",
+                                 depth.running, " running"));
+  }
+  return lines;
 }
 
 int QueueTest::StoredFiles(std::string_view role) {

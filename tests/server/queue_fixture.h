@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "google/protobuf/text_format.h"
 
+#include "server/access/policy.h"
 #include "server/catalog/storage.h"
 #include "server/queue/reaper.h"
 #include "tabgen/v1/job_service.pb.h"
@@ -71,17 +72,22 @@ class QueueTest : public testing::Test {
   absl::Status Beat(const v1::Task& task, const std::string& fields = "");
   absl::Status Finish(const v1::Task& task, const std::string& outcome);
   absl::Status Write(const v1::Task& task, v1::ObjectRole role, std::string_view contents);
-  absl::StatusOr<std::string> Read(const v1::Task& task, v1::ObjectRole role);
+  absl::StatusOr<std::string> Read(const v1::Task& task, v1::ObjectRole role, int64_t index = 0);
   absl::Status Commit(const v1::Task& task, int64_t first, int64_t count);
   // Writes all of the task's outputs, and finishes with success.
   absl::Status Succeed(const v1::Task& task);
 
+  // A line for each kind and device that has tasks.
+  std::vector<std::string> Depths();
   // Files in a folder of the store, once garbage is collected.
   int StoredFiles(std::string_view role);
 
   sql::Database& database() { return *storage_->database; }
+  Leases leases() { return Leases(database(), {.server = "s", .duration = kLease}); }
+  Tenant tenant(const std::string& name = kTenant) const { return policy_.Find(name); }
 
   TempFolder folder_;
+  Policy policy_ = Must(Policy::Parse(Policy::kSingleUser));
   absl::Time now_ = absl::FromUnixSeconds(1'800'000'000);
   std::optional<Storage> storage_;
   std::optional<Reaper> reaper_;

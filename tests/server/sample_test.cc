@@ -1,7 +1,6 @@
 // Shards, committed rows, and what readers and watchers see.
 #include "server/queue/job_watcher.h"
 #include "server/queue/jobs.h"
-#include "server/queue/queue_depth.h"
 #include "server/queue/row_reader.h"
 #include "server/queue/task_objects.h"
 #include "tests/server/queue_fixture.h"
@@ -112,7 +111,7 @@ TEST_F(SampleTest, AShardWhoseWorkerDiesAfterTheLastRowIsDone) {
 TEST_F(SampleTest, AHugeSampleIsCheapAndTakesTurns) {
   const std::string huge = AddSample(1'000'000'000);
   const v1::Task running = Claim();
-  EXPECT_EQ(Must(MeasureQueue(database())).back().queued, 1);
+  EXPECT_THAT(Depths(), testing::ElementsAre("sample any: 1 queued, 1 running"));
   const std::string small = AddSample(1);
   ASSERT_OK(Succeed(running));
   EXPECT_EQ(Claim().job(), small);
@@ -145,7 +144,7 @@ TEST_F(SampleTest, ProgressCoversAllShards) {
 TEST_F(SampleTest, RowsThatGrowInAFormatAreSplitOverResponses) {
   const std::string job = AddSample(10);
   const std::string long_name(600'000, 'n');
-  ASSERT_OK(CommitRows(*storage_, NumberedRows(Claim(), 0, 10, long_name)));
+  ASSERT_OK(CommitRows(*storage_, policy_, NumberedRows(Claim(), 0, 10, long_name)));
   RowReader reader = Reader(job, 0, v1::ROW_FORMAT_JSON_LINES);
   int64_t rows = 0;
   while (const auto response = Must(reader.Next())) {

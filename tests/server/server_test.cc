@@ -53,7 +53,7 @@ class ServerTest : public testing::Test {
                                 const std::type_identity_t<Request>& request) {
     grpc::ClientContext context;
     Response response;
-    RETURN_IF_ERROR(FromGrpc((Stub(channel_).*method)(&context, request, &response)));
+    RETURN_IF_ERROR(FromGrpc((Stub(ChannelFor<Stub>()).*method)(&context, request, &response)));
     return response;
   }
 
@@ -63,7 +63,7 @@ class ServerTest : public testing::Test {
                                                                     const Request&),
       const std::type_identity_t<Request>& request) {
     grpc::ClientContext context;
-    const auto reader = (Stub(channel_).*method)(&context, request);
+    const auto reader = (Stub(ChannelFor<Stub>()).*method)(&context, request);
     std::vector<Response> responses;
     for (Response response; reader->Read(&response);) responses.push_back(response);
     RETURN_IF_ERROR(FromGrpc(reader->Finish()));
@@ -117,7 +117,7 @@ class ServerTest : public testing::Test {
                      int64_t size) {
     grpc::ClientContext context;
     v1::WriteObjectResponse response;
-    const auto writer = Workers(channel_).WriteObject(&context, &response);
+    const auto writer = Workers(worker_channel_).WriteObject(&context, &response);
     v1::WriteObjectRequest request;
     *request.mutable_lease() = task.lease();
     request.set_role(role);
@@ -134,9 +134,17 @@ class ServerTest : public testing::Test {
     return Call(&Workers::FinishTask, request).status();
   }
 
+  template <typename Stub>
+  std::shared_ptr<grpc::Channel> ChannelFor() const {
+    return std::is_same_v<Stub, Workers> ? worker_channel_ : channel_;
+  }
+
   TempFolder folder_;
   std::unique_ptr<Server> server_ = Must(Server::Start(OptionsFor(folder_)));
   std::shared_ptr<grpc::Channel> channel_ = OpenChannel(server_->address().ToString());
+  std::shared_ptr<grpc::Channel> worker_channel_ = Must(
+      OpenChannel(ChannelOptions{.address = server_->address().ToString(),
+                                 .token = FileContents(folder_.path() / "data/worker.token")}));
 };
 
 TEST_F(ServerTest, AShortUploadResumesAndARepeatReturnsTheSameDataset) {
@@ -243,7 +251,7 @@ TEST_F(ServerTest, MetricsShowCallsAndTheQueue) {
   EXPECT_THAT(metrics, HasSubstr(R"(tabgen_rpcs_total{code="INVALID_ARGUMENT",method="GetJob"})"));
   EXPECT_THAT(metrics,
               HasSubstr(R"(tabgen_rpc_duration_seconds_count{code="OK",method="CreateJob"})"));
-  EXPECT_THAT(metrics, HasSubstr(R"(tabgen_tasks{kind="train",state="queued"} 1)"));
+  EXPECT_THAT(metrics, HasSubstr(R"(tabgen_tasks{device="any",kind="train",state="queued"} 1)"));
 }
 
 TEST_F(ServerTest, ASecondServerNeedsItsOwnFolderAndPort) {

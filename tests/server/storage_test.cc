@@ -6,6 +6,7 @@
 
 #include "server/catalog/objects.h"
 #include "server/sql/migrate.h"
+#include "server/sql/sqlite_database.h"
 #include "tests/status_testing.h"
 #include "tests/temp_folder.h"
 
@@ -85,11 +86,12 @@ TEST_F(DatabaseTest, MigrationsRunOnceAndANewerSchemaIsRefused) {
 TEST(StorageTest, OtherBackEndsAreRefusedByName) {
   const TempFolder folder;
   const std::string path = folder.path();
-  const absl::Status status = OpenStorage("postgresql://me:secret@host/db", path).status();
-  EXPECT_THAT(status, FailsWith(kInvalidArgument, "'postgresql' databases"));
+  const absl::Status status = OpenStorage({"mysql://me:secret@host/db", path}).status();
+  EXPECT_THAT(status, FailsWith(kInvalidArgument, "'mysql' databases"));
   EXPECT_THAT(status.message(), testing::Not(testing::HasSubstr("secret")));
-  EXPECT_THAT(OpenStorage(path + "/db", "s3://bucket"), FailsWith(kInvalidArgument, "'s3' stores"));
-  EXPECT_OK(OpenStorage("sqlite://" + path + "/db", "file://" + path + "/a%20b"));
+  EXPECT_THAT(OpenStorage({path + "/db", "ftp://bucket"}),
+              FailsWith(kInvalidArgument, "'ftp' stores"));
+  EXPECT_OK(OpenStorage({"sqlite://" + path + "/db", "file://" + path + "/a%20b"}));
   EXPECT_TRUE(std::filesystem::is_directory(folder.path() / "a b"));
 }
 
@@ -100,8 +102,9 @@ class ObjectStoreTest : public testing::Test {
 };
 
 TEST_F(ObjectStoreTest, AnObjectAppearsWholeWhenPublishedAndGoesWhenDeleted) {
-  const Part part = {.key = "a/b/c"};
   const std::string half(1'500'000, 'x');
+  const Part part = {.key = "a/b/c",
+                     .crc32c = static_cast<uint32_t>(absl::ComputeCrc32c(half + half))};
   ASSERT_OK_AND_ASSIGN(const auto writer, store_.Create(part.key));
   ASSERT_OK(writer->Append(half));
   ASSERT_OK(writer->Append(half));

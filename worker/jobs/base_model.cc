@@ -10,9 +10,10 @@
 
 namespace tabgen {
 
-absl::StatusOr<BaseModel> PrepareBaseModel(const Recipe& recipe, const v1::TrainSpec& spec,
+absl::StatusOr<BaseModel> PrepareBaseModel(const Recipe& recipe, const v1::TrainTask& task,
                                            const RowCodec& codec, TableSize table,
                                            TaskContext& context) {
+  const v1::TrainSpec& spec = task.spec();
   BaseModel base;
   if (recipe.base_model.empty()) {
     base.network = {.backbone_config = recipe.new_backbone(table),
@@ -22,8 +23,10 @@ absl::StatusOr<BaseModel> PrepareBaseModel(const Recipe& recipe, const v1::Train
   }
 
   base.name = spec.base_model().empty() ? recipe.base_model : spec.base_model();
+  const std::string source =
+      task.base_model_folder().empty() ? base.name : task.base_model_folder();
   ASSIGN_OR_RETURN(const BaseModelFiles files,
-                   FetchBaseModel(base.name, /*revision=*/"", [&](int64_t done, int64_t total) {
+                   FetchBaseModel(source, /*revision=*/"", [&](int64_t done, int64_t total) {
                      context.SetPhase(v1::PHASE_DOWNLOADING, done, total);
                      return context.Tick();
                    }));

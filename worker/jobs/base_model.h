@@ -5,7 +5,7 @@
 
 #include "absl/status/statusor.h"
 
-#include "tabgen/v1/spec.pb.h"
+#include "tabgen/v1/worker_service.pb.h"
 #include "worker/codec/row_codec.h"
 #include "worker/engine/train_options.h"
 #include "worker/jobs/recipe.h"
@@ -23,7 +23,7 @@ struct BaseModel {
 
 // Fetches the pretrained model that the spec or else the recipe names, or has the recipe size a new
 // backbone, and gives it a slot for each of the codec's predicted columns.
-absl::StatusOr<BaseModel> PrepareBaseModel(const Recipe& recipe, const v1::TrainSpec& spec,
+absl::StatusOr<BaseModel> PrepareBaseModel(const Recipe& recipe, const v1::TrainTask& task,
                                            const RowCodec& codec, TableSize table,
                                            TaskContext& context);
 

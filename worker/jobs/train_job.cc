@@ -69,7 +69,7 @@ absl::StatusOr<v1::TaskSuccess> RunTrainJob(const v1::TrainTask& task,
   const Sequences validation = EncodeRows(codec, fitted, split.validation);
 
   const TableSize size = SizeOf(codec, training, validation);
-  ASSIGN_OR_RETURN(const BaseModel base, PrepareBaseModel(recipe, spec, codec, size, context));
+  ASSIGN_OR_RETURN(const BaseModel base, PrepareBaseModel(recipe, task, codec, size, context));
   const TrainOptions options = PlanTraining(recipe, spec, size, base.shape, compute);
   ASSIGN_OR_RETURN(auto trainer,
                    Trainer::Create(base.network, options, training, validation, compute));

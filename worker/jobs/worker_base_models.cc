@@ -66,7 +66,6 @@ absl::StatusOr<v1::TaskSuccess> WithBaseModelFolder(v1::TrainTask task,
     const std::string& name = task.spec().base_model();
     task.set_base_model_folder(
         model_folder.empty() ? "" : FindModel(model_folder, name.empty() ? default_name : name));
-    if (name.starts_with('/')) task.set_base_model_folder(name);
     return train(task);
   }
   std::string folder = fs::temp_directory_path() / "tabgen-base-model-XXXXXX";
