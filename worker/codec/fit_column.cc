@@ -6,6 +6,9 @@
 #include <map>
 #include <utility>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/strip.h"
+
 #include "worker/codec/number_coding.h"
 #include "worker/codec/outliers.h"
 #include "worker/profile/formula.h"
@@ -98,6 +101,14 @@ void AddRemainders(const ColumnView& column, const ColumnNeeds& needs,
   coding.mutable_result_range()->set_high(results.back());
 }
 
+// Labels that share a symbol are drawn without regard to the row, so they should at least look
+// alike. In a text that also keeps a word that follows a space apart from one that does not.
+int PoolOf(std::string_view label) {
+  const bool is_spaced = absl::ConsumePrefix(&label, " ");
+  const char first = label.empty() ? '\0' : label.front();
+  return (is_spaced ? 3 : 0) + (absl::ascii_isdigit(first) ? 2 : absl::ascii_isupper(first));
+}
+
 void AddLabels(const ColumnView& column, const ColumnNeeds& needs,
                const std::vector<bool>& is_label, v1::ColumnCoding& coding,
                std::vector<int32_t>& pieces) {
@@ -112,18 +123,22 @@ void AddLabels(const ColumnView& column, const ColumnNeeds& needs,
     return std::pair(is_distinct(code), counts[code]);
   });
 
-  std::vector<int32_t> piece_of_code(counts.size(), kWithheldPiece);
-  for (int64_t rank = 1; const int32_t code : codes) {
-    piece_of_code[code] = coding.pieces_size();
-    v1::Piece& piece = *coding.add_pieces();
-    piece.set_text(texts[code]);
-    piece.set_count(counts[code]);
+  const auto pooled = std::find_if(codes.begin(), codes.end(), [&](const int32_t& code) {
     const bool is_common = counts[code] > kRareLabelCount || std::ssize(codes) <= kSmallVocabulary;
-    if (is_distinct(code) || (is_common && rank <= needs.most_label_symbols) ||
-        rank == std::ssize(codes)) {
+    return !is_distinct(code) && (!is_common || &code - codes.data() >= needs.most_label_symbols);
+  });
+  const auto pool = [&](int32_t code) { return PoolOf(texts[code]); };
+  std::ranges::stable_sort(pooled, codes.end(), {}, pool);
+
+  std::vector<int32_t> piece_of_code(counts.size(), kWithheldPiece);
+  for (auto code = codes.begin(); code != codes.end(); ++code) {
+    piece_of_code[*code] = coding.pieces_size();
+    v1::Piece& piece = *coding.add_pieces();
+    piece.set_text(texts[*code]);
+    piece.set_count(counts[*code]);
+    if (code < pooled || code + 1 == codes.end() || pool(code[0]) != pool(code[1])) {
       coding.add_symbol_ends(coding.pieces_size());
     }
-    ++rank;
   }
   for (int64_t row = 0; row < column.rows(); ++row) {
     if (is_label[column.code(row)]) pieces[row] = piece_of_code[column.code(row)];
