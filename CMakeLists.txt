@@ -51,3 +51,5 @@ add_subdirectory(bench)
 if(BUILD_TESTING)
   add_subdirectory(fuzz)
 endif()
+
+include(cmake/install.cmake)

@@ -1,11 +1,14 @@
 # The front door: every target first creates the conda environment and builds what it needs.
 #
-#   make            build the programs into build/bin
-#   make demo       start a server and turn a generated table into synthetic rows
-#   make test       run all tests
-#   make bench      measure tabgen beside its peers: TABLES=DIR [BENCH_ARGS=--help]
-#   make lint       run clang-format, clang-tidy, buf, ruff and mypy
-#   make format     rewrite the sources in the project's style
+#   make               build the programs into build/bin
+#   make demo          start a server and turn a generated table into synthetic rows
+#   make install       install: PREFIX=DIR [COMPONENTS="server client worker library"]
+#   make test          run the unit and end-to-end tests
+#   make test-install  use an installed copy while the checkout is hidden
+#   make bench         measure tabgen beside its peers: TABLES=DIR [BENCH_ARGS=--help]
+#   make lint          run clang-format, clang-tidy, buf, ruff and mypy
+#   make format        rewrite the sources in the project's style
+#   make environment   only create the environment
 
 ENV   := $(CURDIR)/.env
 BUILD ?= build
@@ -13,10 +16,13 @@ JOBS  ?= $(shell nproc)
 # The build of libtorch to install: `cpu` or `cuda`.
 TORCH ?= $(if $(shell nvidia-smi -L 2>/dev/null),cuda,cpu)
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+PREFIX ?= /usr/local
+COMPONENTS ?= server client worker library
 
+export CONDA
 export PATH := $(ENV)/bin:$(PATH)
 
-.PHONY: programs all demo test bench lint format clean
+.PHONY: programs all demo install test test-install bench lint format environment clean
 .DELETE_ON_ERROR:
 
 programs: $(BUILD)/build.ninja
@@ -28,8 +34,15 @@ all: $(BUILD)/build.ninja
 demo: programs
 	@demo/run.sh $(BUILD)
 
+install: $(BUILD)/build.ninja
+	@cmake --build $(BUILD) -j $(JOBS) --target $(COMPONENTS:%=tabgen-%)
+	@packaging/install.sh $(BUILD) "$(PREFIX:~/%=$(HOME)/%)" $(COMPONENTS)
+
 test: all
 	@ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
+
+test-install: programs
+	@tests/install/run.sh $(BUILD)
 
 bench: programs
 	$(if $(TABLES),,$(error give TABLES=DIR, a folder with a NAME/train.csv for each table))
@@ -42,6 +55,8 @@ format: $(ENV)/environment.yml
 	@git ls-files -co --exclude-standard '*.cc' '*.h' | xargs clang-format -i
 	@buf format -w proto
 	@ruff format -q
+
+environment: $(ENV)/environment.yml
 
 clean:
 	rm -rf $(BUILD)

@@ -5,6 +5,8 @@ cmake_path(SET checkout NORMALIZE "${CMAKE_CURRENT_LIST_DIR}/..")
 set(CMAKE_PREFIX_PATH "${env}")
 set(CMAKE_C_COMPILER "${env}/bin/gcc")
 set(CMAKE_CXX_COMPILER "${env}/bin/g++")
+set(CMAKE_AR "${env}/bin/gcc-ar")
+set(CMAKE_RANLIB "${env}/bin/gcc-ranlib")
 set(CMAKE_LINKER_TYPE MOLD)
 
 # These settings let checkouts in different folders share one cache.

@@ -9,7 +9,7 @@ endfunction()
 
 function(tabgen_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
-  target_include_directories(${target} PUBLIC "${TABGEN_ROOT}")
+  target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${TABGEN_ROOT}>")
   # Designated initialisers leave out the fields whose defaults are wanted.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Werror -Wno-missing-field-initializers)
 endfunction()

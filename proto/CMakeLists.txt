@@ -6,7 +6,7 @@ file(GLOB services CONFIGURE_DEPENDS tabgen/v1/*_service.proto)
 add_library(tabgen_proto STATIC)
 protobuf_generate(TARGET tabgen_proto PROTOS ${protos} IMPORT_DIRS "${CMAKE_CURRENT_SOURCE_DIR}"
                   PROTOC_OUT_DIR "${generated}")
-target_include_directories(tabgen_proto SYSTEM PUBLIC "${generated}")
+target_include_directories(tabgen_proto SYSTEM PUBLIC "$<BUILD_INTERFACE:${generated}>")
 target_compile_features(tabgen_proto PUBLIC cxx_std_20)
 target_compile_options(tabgen_proto PRIVATE -O1)
 tabgen_reuse_headers(tabgen_proto tabgen_headers)

@@ -17,7 +17,7 @@ while [[ ${1:-} == --device || ${1:-} == --libtorch ]]; do
 done
 libtorch=${libtorch:-$(python3 -c 'import torch; print(torch.__path__[0])')}
 
-build=build-engine
+build="build-engine"
 cmake -S tools/engine_alone -B $build -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$libtorch" "$@"
 cmake --build $build -j "$(nproc)"
 $build/test/engine_test --gtest_brief=1
