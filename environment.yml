@@ -30,6 +30,7 @@ dependencies:
   - openssl=3.6
   - pcre2=10.47
   - re2=2025.11.05
+  - libutf8proc=2.11
   - libiconv=1.18
   - nlohmann_json=3.12
   - zlib=1.3

@@ -5,7 +5,7 @@
 #include "ATen/CPUGeneratorImpl.h"
 #include "nlohmann/json.hpp"
 
-#include "worker/engine/backbone.h"
+#include "worker/engine/backbone_weights.h"
 #include "worker/engine/safetensors.h"
 
 namespace tabgen {
@@ -37,9 +37,9 @@ nlohmann::json ByteTokenizer() {
 void WriteTinyCheckpoint(const std::filesystem::path& folder) {
   const nlohmann::json config = {{"model_type", "gpt2"}, {"n_layer", 2},
                                  {"n_embd", kWidth},     {"n_head", 2},
-                                 {"n_positions", 64},    {"vocab_size", kBytes}};
+                                 {"n_positions", 256},   {"vocab_size", kBytes}};
   at::Generator generator = at::detail::createCPUGenerator(1);
-  TensorMap weights = ParseArchitecture(config.dump()).value()->RandomWeights(generator);
+  TensorMap weights = RandomWeights(ParseArchitecture(config.dump()).value(), generator);
   weights["wte.weight"] = at::randn({kBytes, kWidth}, generator) * 0.3;
   weights["wpe.weight"].normal_(0, 0.1, generator);
 

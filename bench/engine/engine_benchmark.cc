@@ -13,7 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "benchmark/benchmark.h"
 
-#include "worker/engine/backbone.h"
+#include "worker/engine/backbone_weights.h"
 #include "worker/engine/model.h"
 #include "worker/engine/safetensors.h"
 #include "worker/engine/trainer.h"
@@ -61,20 +61,22 @@ class Setup {
     if (!lora) return;
     // Speed does not depend on the weights' values.
     at::Generator generator = at::detail::createCPUGenerator(1);
-    TensorMap weights = ParseArchitecture(kDistilGpt2).value()->RandomWeights(generator);
+    TensorMap weights = RandomWeights(ParseArchitecture(kDistilGpt2).value(), generator);
     weights["wte.weight"] = at::zeros({1, 768});
-    network.pretrained =
-        std::filesystem::temp_directory_path() / absl::StrCat("tabgen-bench-", getpid());
-    std::ofstream(network.pretrained, std::ios::binary) << WriteSafetensors({weights});
+    network.pretrained = {checkpoint_};
+    network.lora.emplace();
+    std::ofstream(checkpoint_, std::ios::binary) << WriteSafetensors({weights});
   }
   Setup(const Setup&) = delete;
   Setup& operator=(const Setup&) = delete;
-  ~Setup() { std::filesystem::remove(network.pretrained, ignored_); }
+  ~Setup() { std::filesystem::remove(checkpoint_, ignored_); }
 
   std::unique_ptr<Trainer> NewTrainer(int64_t batch_rows) const {
     constexpr int64_t kNever = 1'000'000;
-    const TrainOptions options = {
-        .steps = kNever, .batch_rows = batch_rows, .learning_rate = 1e-3, .validate_every = kNever};
+    const TrainOptions options = {.steps = kNever,
+                                  .batch_rows = batch_rows,
+                                  .learning_rates = {1e-3},
+                                  .validate_every = kNever};
     return Trainer::Create(network, options, rows, rows, compute).value();
   }
 
@@ -83,6 +85,8 @@ class Setup {
   NetworkOptions network;
 
  private:
+  std::filesystem::path checkpoint_ =
+      std::filesystem::temp_directory_path() / absl::StrCat("tabgen-bench-", getpid());
   std::error_code ignored_;
 };
 

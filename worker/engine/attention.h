@@ -6,6 +6,7 @@
 
 #include "ATen/ATen.h"
 
+#include "worker/engine/architecture.h"
 #include "worker/engine/batch.h"
 #include "worker/engine/prefix_tree.h"
 
@@ -19,8 +20,9 @@ class Attention {
 
   virtual ~Attention() = default;
 
-  // `qkv` [nodes, 3 * width] has queries, keys and values side by side. Returns [nodes, width].
-  virtual at::Tensor Attend(int64_t layer, const at::Tensor& qkv, int64_t heads) = 0;
+  // `qkv` has each node's queries, keys and values side by side. The result is shaped as the
+  // queries are.
+  virtual at::Tensor Attend(int64_t layer, const at::Tensor& qkv, AttentionHeads heads) = 0;
 };
 
 // For all nodes of a batch at once. Differentiable.
@@ -30,14 +32,21 @@ class BatchAttention final : public Attention {
   explicit BatchAttention(const Batch& batch, Kernels kernels = Kernels::kFastest)
       : batch_(batch), kernels_(kernels) {}
 
-  at::Tensor Attend(int64_t layer, const at::Tensor& qkv, int64_t heads) override;
+  at::Tensor Attend(int64_t layer, const at::Tensor& qkv, AttentionHeads heads) override;
 
  private:
+  // Lays the batch's rows out for libtorch's attention.
+  void GroupRows(at::Device device);
+
   const Batch& batch_;
   Kernels kernels_;
-  // The batch's index vectors on the device, made on first use.
-  at::Tensor row_nodes_;
-  at::Tensor node_positions_;
+  // Rows of about the same length form a group, and are padded to its longest. For each group, the
+  // length, and the positions in all.
+  std::vector<int64_t> lengths_;
+  std::vector<int64_t> sizes_;
+  // The node at each of the groups' positions, and a position for each node.
+  at::Tensor nodes_;
+  at::Tensor positions_;
 };
 
 // For the newest nodes of a growing tree, with the earlier nodes' keys and values in a cache.
@@ -47,12 +56,12 @@ class CachedAttention final : public Attention {
   explicit CachedAttention(const PrefixTree& tree, Kernels kernels = Kernels::kFastest)
       : tree_(tree), kernels_(kernels) {}
 
-  at::Tensor Attend(int64_t layer, const at::Tensor& qkv, int64_t heads) override;
+  at::Tensor Attend(int64_t layer, const at::Tensor& qkv, AttentionHeads heads) override;
 
  private:
   const PrefixTree& tree_;
   Kernels kernels_;
-  // For each layer, [capacity, 2 * width].
+  // For each layer, each node's keys and values side by side.
   std::vector<at::Tensor> cache_;
   // [new nodes, longest path]: each one's ancestors, and -1 beyond the root. Made in layer 0.
   at::Tensor paths_;

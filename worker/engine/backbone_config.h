@@ -13,6 +13,8 @@ namespace tabgen {
 struct BackboneShape {
   int64_t layers = 0;
   int64_t width = 0;
+  // Of a position's keys in one layer, and of its values.
+  int64_t key_value_width = 0;
   // Most positions in a row.
   int64_t context = 0;
   // Weights that each position is multiplied with.

@@ -1,37 +1,76 @@
 #include "worker/engine/batch.h"
 
 #include <algorithm>
-#include <numeric>
+#include <random>
 
 namespace tabgen {
 
-Batch::Batch(const Sequences& sequences, std::span<const int64_t> rows, int64_t slot_count)
-    : slot_choices(slot_count) {
-  for (const int64_t row : rows) {
-    length = std::max(length, std::ssize(sequences[row]));
-    for (const Choice choice : sequences[row]) ++slot_choices[choice.slot];
+Batcher::Batcher(const NetworkOptions& network) : shuffled_(network.shuffled) {
+  for (const Slot& slot : network.slots) {
+    is_part_.push_back(slot.is_part);
+    if (network.spelled) tries_.emplace_back(slot);
   }
-  std::vector<int64_t> next_in_group(slot_count);
-  std::exclusive_scan(slot_choices.begin(), slot_choices.end(), next_in_group.begin(), int64_t{0});
-  choice_nodes.resize(next_in_group.back() + slot_choices.back());
-  choice_symbols.resize(choice_nodes.size());
-  row_nodes.resize(rows.size() * length);
+}
 
-  for (int64_t i = 0; i < std::ssize(rows); ++i) {
-    auto position = static_cast<int32_t>(i * length);
+int64_t Batcher::Positions(std::span<const Choice> row) const {
+  if (tries_.empty()) return std::ssize(row);
+  int64_t positions = 0;
+  for (const auto [slot, symbol] : row) positions += std::ssize(tries_[slot].Spell(symbol));
+  return positions;
+}
+
+Batch Batcher::Make(const Sequences& sequences, std::span<const int64_t> rows,
+                    std::optional<uint64_t> seed) const {
+  Batch batch = {.targets = std::vector<Batch::Targets>(is_part_.size())};
+  for (Batch::Targets& targets : batch.targets) {
+    targets.nodes.reserve(rows.size());
+    targets.symbols.reserve(rows.size());
+  }
+  std::vector<Choice> shuffled;
+  for (const int64_t index : rows) {
+    std::span<const Choice> row = sequences[index];
+    if (shuffled_ && seed) row = shuffled = Shuffled(row, *seed + index);
     Prefix prefix;
-    for (const Choice choice : sequences[rows[i]]) {
+    for (const Choice choice : row) {
+      prefix = tries_.empty() ? AddSymbol(prefix, choice, batch) : AddTokens(prefix, choice, batch);
+    }
+    batch.last_nodes.push_back(prefix.parent);
+  }
+  batch.tree.Seal(0);
+  return batch;
+}
+
+std::vector<Choice> Batcher::Shuffled(std::span<const Choice> row, uint64_t seed) const {
+  // Lists' items follow all of a record's own cells, and cannot come before their lengths.
+  std::vector<Choice> shuffled(row.begin(), row.end());
+  const auto parts =
+      std::ranges::find_if(shuffled, [&](Choice choice) { return is_part_[choice.slot]; });
+  std::shuffle(shuffled.begin(), parts, std::mt19937_64(seed));
+  return shuffled;
+}
+
+Prefix Batcher::AddSymbol(Prefix prefix, Choice choice, Batch& batch) {
+  prefix.next_slot = choice.slot;
+  const int32_t node = batch.tree.Add(prefix);
+  batch.targets[choice.slot].nodes.push_back(node);
+  batch.targets[choice.slot].symbols.push_back(choice.symbol);
+  return {.parent = node, .symbol = choice.symbol};
+}
+
+Prefix Batcher::AddTokens(Prefix prefix, Choice choice, Batch& batch) const {
+  const TokenTrie& trie = tries_[choice.slot];
+  const TokenTrie::Node* fork = &trie.root();
+  for (int32_t depth = 0; const int32_t letter : trie.Spell(choice.symbol)) {
+    if (depth++ == fork->depth) {
+      prefix = AddSymbol(prefix, {choice.slot, letter}, batch);
+      batch.targets[choice.slot].options.emplace_back(fork->letters);
+      fork = &trie.Child(*fork, letter);
+    } else {
       prefix.next_slot = choice.slot;
-      const int32_t node = tree.Add(prefix);
-      if (node == std::ssize(node_positions)) node_positions.push_back(position);
-      row_nodes[position++] = node;
-      choice_nodes[next_in_group[choice.slot]] = node;
-      choice_symbols[next_in_group[choice.slot]++] = choice.symbol;
-      prefix = {.parent = node, .symbol = choice.symbol};
+      prefix = {.parent = batch.tree.Add(prefix), .symbol = letter};
     }
   }
-  tree.Seal(0);
-  node_positions.resize(tree.size());
+  return prefix;
 }
 
 }  // namespace tabgen

@@ -2,31 +2,58 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "worker/engine/prefix_tree.h"
 #include "worker/engine/sequences.h"
+#include "worker/engine/token_trie.h"
+#include "worker/engine/train_options.h"
 
 namespace tabgen {
 
 struct Batch {
-  // The batch of the given `rows` of `sequences`.
-  Batch(const Sequences& sequences, std::span<const int64_t> rows, int64_t slot_count);
+  // The predictions of one slot: the node that makes each, and the right answer.
+  struct Targets {
+    std::vector<int32_t> nodes;
+    std::vector<int32_t> symbols;
+    // In a text encoding, the letters that each one chooses among.
+    std::vector<std::span<const int32_t>> options;
+  };
 
   PrefixTree tree;
-  // Length of the longest row.
-  int64_t length = 0;
-  // [rows, length]: the node at each position. A short row is filled with node 0.
-  std::vector<int32_t> row_nodes;
-  // For each node, an index into `row_nodes` at which it stands.
-  std::vector<int32_t> node_positions;
+  // For each row.
+  std::vector<int32_t> last_nodes;
+  // For each slot.
+  std::vector<Targets> targets;
+};
 
-  // Every choice in the batch, grouped by slot: the node that predicts it, and its symbol.
-  std::vector<int32_t> choice_nodes;
-  std::vector<int32_t> choice_symbols;
-  // The size of each slot's group.
-  std::vector<int64_t> slot_choices;
+// Thread-safe.
+class Batcher {
+ public:
+  explicit Batcher(const NetworkOptions& network);
+
+  // For each slot in a text encoding, and otherwise empty.
+  const std::vector<TokenTrie>& tries() const { return tries_; }
+
+  int64_t Positions(std::span<const Choice> row) const;
+
+  // The batch of the given `rows`, which must not outlive this. If the network is trained on
+  // shuffled rows, `seed` decides their order, and without one they keep theirs.
+  Batch Make(const Sequences& sequences, std::span<const int64_t> rows,
+             std::optional<uint64_t> seed = {}) const;
+
+ private:
+  std::vector<Choice> Shuffled(std::span<const Choice> row, uint64_t seed) const;
+  // Both return the prefix that ends with `choice`.
+  static Prefix AddSymbol(Prefix prefix, Choice choice, Batch& batch);
+  Prefix AddTokens(Prefix prefix, Choice choice, Batch& batch) const;
+
+  bool shuffled_;
+  // For each slot.
+  std::vector<bool> is_part_;
+  std::vector<TokenTrie> tries_;
 };
 
 }  // namespace tabgen

@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "ATen/ATen.h"
+#include "ATen/DeviceAccelerator.h"
 #include "ATen/Parallel.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -60,6 +61,13 @@ absl::StatusOr<Compute> ChooseCompute(std::string_view device, std::string_view 
   ASSIGN_OR_RETURN(const int gpu, ChooseGpu(device));
   return Compute{.gpu = gpu,
                  .bf16 = precision == "auto" ? HasBf16Instructions(gpu) : precision == "bf16"};
+}
+
+GpuMemory MeasureGpuMemory(Compute compute) {
+  at::globalContext().lazyInitDevice(at::kCUDA);
+  const auto [free, total] =
+      at::accelerator::getMemoryInfo(static_cast<at::DeviceIndex>(compute.gpu));
+  return {static_cast<int64_t>(total - free), static_cast<int64_t>(total)};
 }
 
 void SetThreadCount(int threads) { at::set_num_threads(threads); }

@@ -25,6 +25,15 @@ struct Compute {
 // only if the hardware has instructions for it, since emulating them is slower than fp32.
 absl::StatusOr<Compute> ChooseCompute(std::string_view device, std::string_view precision);
 
+struct GpuMemory {
+  // By all processes.
+  int64_t used_bytes = 0;
+  int64_t total_bytes = 0;
+};
+
+// `compute` must be on a GPU. Thread-safe.
+GpuMemory MeasureGpuMemory(Compute compute);
+
 // Sets how many threads the engine uses. Call it before any other work.
 void SetThreadCount(int threads);
 int ThreadCount();

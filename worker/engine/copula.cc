@@ -1,6 +1,7 @@
 #include "worker/engine/copula.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace tabgen {
 namespace {
@@ -29,9 +30,9 @@ Copula FitCopula(const std::vector<Slot>& slots, const Sequences& rows) {
   const at::Tensor scores = at::zeros({count, size}, at::kDouble);
   auto score = scores.accessor<double, 2>();
   for (int64_t i = 0; i < count; ++i) {
-    for (const auto [slot, symbol] : rows[i * rows.size() / count]) {
-      if (symbol >= slots[slot].ordered_symbols) continue;
-      score[i][slot] = points[slot].const_data_ptr<float>()[symbol];
+    for (const auto [slot, symbol] : rows[i * rows.size() / count] | std::views::reverse) {
+      const bool is_number = symbol < slots[slot].ordered_symbols;
+      score[i][slot] = is_number ? points[slot].const_data_ptr<float>()[symbol] : 0;
     }
   }
 

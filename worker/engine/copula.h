@@ -17,7 +17,7 @@ at::Tensor SymbolCounts(const Slot& slot);
 at::Tensor NormalScores(const Slot& slot);
 
 // Each slot's regression on the slots before it, in normal scores. A symbol that is no number has
-// the score 0.
+// the score 0, as has a slot that a row lacks. Of a slot that repeats, the first choice counts.
 struct Copula {
   // [slots, slots], zero on and above the diagonal.
   at::Tensor coefficients;

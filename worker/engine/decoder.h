@@ -24,6 +24,10 @@ class Decoder {
   // Returns a prediction for each prefix. Equal prefixes are computed once.
   virtual std::span<const Prediction> Step(std::span<const Prefix> prefixes) = 0;
 
+  // Returns the node of a prefix after which the symbol is known, so that no prediction is needed.
+  // A decoder may put its work off until the next Step, and then does all of it in one pass.
+  virtual int32_t Pass(Prefix prefix) { return Step({&prefix, 1}).front().node; }
+
   // Forgets all nodes, and keeps their memory for the next rows.
   virtual void Reset() = 0;
 };

@@ -1,11 +1,9 @@
 // The weights that training starts from.
 #pragma once
 
-#include <cstdint>
-
 #include "absl/status/statusor.h"
 
-#include "worker/engine/backbone.h"
+#include "worker/engine/architecture.h"
 #include "worker/engine/batch.h"
 #include "worker/engine/compute.h"
 #include "worker/engine/tensors.h"
@@ -13,10 +11,10 @@
 
 namespace tabgen {
 
-// Returns weights on the compute device, with `requires_grad` set on those to train. `example` is
-// a typical batch of the training `rows`.
+// Returns weights on the compute device, with `requires_grad` set on those to train.
 absl::StatusOr<TensorMap> InitialWeights(const Architecture& architecture,
-                                         const NetworkOptions& options, const Sequences& rows,
-                                         const Batch& example, uint64_t seed, Compute compute);
+                                         const NetworkOptions& network, const TrainOptions& options,
+                                         const Batcher& batcher, const Sequences& rows,
+                                         Compute compute);
 
 }  // namespace tabgen

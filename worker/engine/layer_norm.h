@@ -12,9 +12,8 @@ namespace tabgen {
 // Thread-safe.
 class LayerNorm {
  public:
-  // Uses NAME.weight and NAME.bias, in fp32.
-  LayerNorm(const TensorMap& weights, const std::string& name, double epsilon)
-      : gain_(weights.at(name + ".weight")), bias_(weights.at(name + ".bias")), epsilon_(epsilon) {}
+  // Uses NAME.weight and NAME.bias, in fp32. Without a bias it is an RMS norm.
+  LayerNorm(const TensorMap& weights, const std::string& name, double epsilon);
 
   // [rows, width] in the compute precision.
   at::Tensor operator()(const at::Tensor& x) const;
@@ -22,6 +21,7 @@ class LayerNorm {
  private:
   at::Tensor gain_;
   at::Tensor bias_;
+  bool centred_;
   double epsilon_;
 };
 

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "ATen/core/dispatch/Dispatcher.h"
-#include "absl/strings/strip.h"
 #include "torch/csrc/autograd/custom_function.h"
 
 #include "worker/engine/small_product.h"
@@ -17,6 +16,7 @@ using torch::autograd::variable_list;
 
 constexpr auto kLoraA = ".lora_a";
 constexpr auto kLoraB = ".lora_b";
+constexpr auto kLoraScale = ".lora_scale";
 // The number of rows that oneDNN lays the weights out for.
 constexpr int64_t kTypicalRows = 512;
 
@@ -64,11 +64,18 @@ struct FrozenProduct : torch::autograd::Function<FrozenProduct> {
 
 }  // namespace
 
+at::Tensor Dropout::operator()(const at::Tensor& x) const {
+  if (share == 0) return x;
+  return x * at::empty_like(x).bernoulli_(1 - share, generator).div_(1 - share);
+}
+
 Linear::Linear(const TensorMap& weights, const std::string& name, Compute compute)
     : weight_(weights.at(name + ".weight")),
-      bias_(weights.at(name + ".bias")),
+      bias_(Find(weights, name + ".bias")),
       lora_a_(Find(weights, name + kLoraA)),
       lora_b_(Find(weights, name + kLoraB)) {
+  if (!bias_.defined()) bias_ = weight_.new_zeros({weight_.size(1)});
+  if (lora_a_.defined()) lora_scale_ = weights.at(name + kLoraScale).item<double>();
   if (weight_.requires_grad()) return;
   weight_ = weight_.to(TypeOf(compute));
   bias_ = bias_.to(TypeOf(compute));
@@ -81,7 +88,7 @@ Linear::Linear(const TensorMap& weights, const std::string& name, Compute comput
   weight_.reset();
 }
 
-at::Tensor Linear::operator()(const at::Tensor& x) const {
+at::Tensor Linear::operator()(const at::Tensor& x, const Dropout& dropout) const {
   const at::ScalarType type = x.scalar_type();
   at::Tensor y;
   if (!packed_.defined()) {
@@ -92,27 +99,29 @@ at::Tensor Linear::operator()(const at::Tensor& x) const {
   } else {
     y = PackedProduct(x, packed_, bias_);
   }
-  if (lora_a_.defined()) y.addmm_(x.mm(lora_a_.to(type)), lora_b_.to(type));
+  if (lora_a_.defined()) {
+    y.addmm_(dropout(x).mm(lora_a_.to(type)), lora_b_.to(type), /*beta=*/1, lora_scale_);
+  }
   return y;
 }
 
-void AddLora(TensorMap& weights, const std::string& name, int64_t rank, at::Generator& generator) {
+void AddLora(TensorMap& weights, const std::string& name, int64_t rank, double scale,
+             at::Generator& generator) {
   const at::IntArrayRef shape = weights.at(name + ".weight").sizes();
   weights[name + kLoraA] =
       at::randn({shape[0], rank}, generator).div_(std::sqrt(shape[0])).requires_grad_();
   weights[name + kLoraB] = at::zeros({rank, shape[1]}).requires_grad_();
+  weights[name + kLoraScale] = at::full({}, scale);
 }
 
-void MergeLora(TensorMap& weights) {
-  for (const auto& [key, a] : TensorMap(weights)) {
-    std::string_view layer = key;
-    if (!absl::ConsumeSuffix(&layer, kLoraA)) continue;
-    const std::string name(layer);
-    at::Tensor& weight = weights.at(name + ".weight");
-    weight = at::addmm(weight.to(at::kFloat), a.detach(), weights.at(name + kLoraB).detach());
-    weights.erase(name + kLoraA);
-    weights.erase(name + kLoraB);
+void MergeLora(TensorMap& weights, const std::string& name, at::ScalarType type) {
+  const auto take = [&](const char* part) { return weights.extract(name + part).mapped(); };
+  at::Tensor& weight = weights.at(name + ".weight");
+  if (weights.contains(name + kLoraA)) {
+    weight = at::addmm(weight.to(at::kFloat), take(kLoraA).detach(), take(kLoraB).detach(),
+                       /*beta=*/1, take(kLoraScale).item());
   }
+  weight = weight.to(type);
 }
 
 }  // namespace tabgen

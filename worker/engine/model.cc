@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/status_macros.h"
+#include "worker/engine/backbone_weights.h"
 #include "worker/engine/network.h"
 #include "worker/engine/safetensors.h"
 
@@ -11,68 +12,112 @@ namespace {
 
 class NetworkDecoder final : public Decoder {
  public:
-  explicit NetworkDecoder(std::shared_ptr<const Network> network) : network_(std::move(network)) {}
+  NetworkDecoder(std::shared_ptr<const Network> network, double temperature)
+      : network_(std::move(network)), temperature_(temperature) {}
 
   std::span<const Prediction> Step(std::span<const Prefix> prefixes) override {
     const c10::InferenceMode inference;
-    const int32_t first = tree_.size();
     predictions_.resize(prefixes.size());
     for (size_t i = 0; i < prefixes.size(); ++i) predictions_[i].node = tree_.Add(prefixes[i]);
-    const int32_t count = tree_.size() - first;
-    tree_.Seal(first);
-
-    const auto of_node = Probabilities(network_->Encode(tree_, first, attention_),
-                                       std::span(tree_.next_slots()).subspan(first, count));
-    for (Prediction& prediction : predictions_) {
-      prediction.probabilities = of_node[prediction.node - first];
-    }
+    tree_.Seal(first_);
+    Predict(network_->Encode(tree_, first_, attention_));
+    // Steps of 2^k nodes would put all of a row's keys into one set of the processor's cache.
+    tree_.AddGap();
+    first_ = tree_.size();
     return predictions_;
   }
 
-  void Reset() override { tree_.Clear(); }
+  int32_t Pass(Prefix prefix) override { return tree_.Add(prefix); }
+
+  void Reset() override {
+    tree_.Clear();
+    first_ = 0;
+  }
 
  private:
-  // Routes each row of `encoding` to the expert that `slots` names.
-  std::vector<std::span<const float>> Probabilities(const Encoding& encoding,
-                                                    std::span<const int32_t> slots) {
+  // Routes the predictions' nodes to their slots' heads. `outputs` are those of all new nodes.
+  void Predict(const NodeStates& outputs) {
+    std::vector<int32_t> places(tree_.size() - first_, -1);
     std::map<int32_t, std::vector<int32_t>> rows_of_slot;
-    for (int32_t row = 0; row < std::ssize(slots); ++row) rows_of_slot[slots[row]].push_back(row);
+    for (const Prediction& prediction : predictions_) {
+      const int32_t row = prediction.node - first_;
+      if (places[row] >= 0) continue;
+      std::vector<int32_t>& rows = rows_of_slot[tree_.next_slots()[prediction.node]];
+      places[row] = static_cast<int32_t>(rows.size());
+      rows.push_back(row);
+    }
 
     outputs_.clear();
-    std::vector<std::span<const float>> probabilities(slots.size());
+    std::vector<std::span<const float>> of_row(places.size());
     for (const auto& [slot, rows] : rows_of_slot) {
-      const auto [hidden, scores] = rows_of_slot.size() == 1
-                                        ? encoding
-                                        : encoding.Select(Indices(rows, encoding.hidden.device()));
-      const at::Tensor& output =
-          outputs_.emplace_back(network_->expert(slot).Logits(hidden, scores).softmax(1).cpu());
+      // Selecting is a waste where all nodes are wanted, as they mostly are in the compact
+      // encoding.
+      const bool is_all = PaddedLength(std::ssize(rows)) == std::ssize(places);
+      at::Tensor logits = network_->layers().Logits(
+          slot, is_all ? outputs : outputs.Select(Indices(rows, outputs.vectors.device())));
+      if (temperature_ != 1) logits /= temperature_;
+      const at::Tensor& output = outputs_.emplace_back(logits.softmax(1).cpu());
       const std::span<const float> all(output.const_data_ptr<float>(), output.numel());
       const int64_t size = output.size(1);
-      for (size_t i = 0; i < rows.size(); ++i) probabilities[rows[i]] = all.subspan(i * size, size);
+      for (const int32_t row : rows)
+        of_row[row] = all.subspan((is_all ? row : places[row]) * size, size);
     }
-    return probabilities;
+    for (Prediction& prediction : predictions_) {
+      prediction.probabilities = of_row[prediction.node - first_];
+    }
   }
 
   std::shared_ptr<const Network> network_;
+  double temperature_;
   PrefixTree tree_;
+  // The first node that the backbone has not seen.
+  int32_t first_ = 0;
   CachedAttention attention_{tree_};
   // The memory that the predictions point into.
   std::vector<at::Tensor> outputs_;
   std::vector<Prediction> predictions_;
 };
 
+// Takes a step in each slot, in which libtorch throws if any shapes do not go together.
+void TryEachSlot(const Model& model) {
+  const std::vector<int64_t> counts = model.SymbolCounts();
+  std::vector<Prefix> prefixes;
+  for (int32_t slot = 0; slot < std::ssize(counts); ++slot) prefixes.push_back({.next_slot = slot});
+  const std::unique_ptr<Decoder> decoder = model.NewDecoder();
+  for (size_t slot = 0; const Prediction& prediction : decoder->Step(prefixes)) {
+    TORCH_CHECK(std::ssize(prediction.probabilities) == counts[slot++], "a head is misshapen");
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<Model> Model::Load(std::string_view backbone_config, std::string_view weights,
-                                  Compute compute) {
-  ASSIGN_OR_RETURN(const auto architecture, ParseArchitecture(backbone_config));
+                                  Compute compute, double temperature) {
+  ASSIGN_OR_RETURN(const Architecture architecture, ParseArchitecture(backbone_config));
   ASSIGN_OR_RETURN(TensorFile file, ParseSafetensors(weights));
+  RETURN_IF_ERROR(CheckBackboneWeights(architecture, file.tensors));
   for (auto& [name, tensor] : file.tensors) tensor = tensor.to(DeviceOf(compute));
-  return Model(std::make_shared<Network>(*architecture, file.tensors, compute));
+  try {
+    Model model(std::make_shared<Network>(architecture, file.tensors, compute), temperature);
+    TryEachSlot(model);
+    return model;
+  } catch (const c10::OutOfMemoryError&) {
+    throw;
+  } catch (const std::exception&) {
+    return absl::DataLossError("the model's weights do not go together; train it again");
+  }
+}
+
+std::vector<int64_t> Model::SymbolCounts() const {
+  std::vector<int64_t> counts;
+  for (int64_t slot = 0; slot < network_->layers().slot_count(); ++slot) {
+    counts.push_back(network_->layers().SymbolCount(slot));
+  }
+  return counts;
 }
 
 std::unique_ptr<Decoder> Model::NewDecoder() const {
-  return std::make_unique<NetworkDecoder>(network_);
+  return std::make_unique<NetworkDecoder>(network_, temperature_);
 }
 
 }  // namespace tabgen

@@ -28,11 +28,10 @@ GroupIndex GroupOf(const std::string& name, const at::Tensor& tensor) {
 }  // namespace
 
 Optimizer::Optimizer(const TensorMap& weights, const TrainOptions& options) {
-  const double rate = options.learning_rate;
-  groups_ = {{rate, options.weight_decay},
-             {rate * options.embedding_rate_factor, options.weight_decay},
-             {rate * options.head_rate_factor, options.weight_decay},
-             {rate, 0}};
+  groups_ = {{1, options.weight_decay},
+             {options.embedding_rate_factor, options.weight_decay},
+             {options.head_rate_factor, options.weight_decay},
+             {1, 0}};
   for (int index = 0; index < std::ssize(groups_); ++index) {
     for (const auto& [name, tensor] : weights) {
       if (!tensor.requires_grad() || GroupOf(name, tensor) != index) continue;
@@ -51,10 +50,16 @@ Optimizer::Optimizer(const TensorMap& weights, const TrainOptions& options) {
 }
 
 at::Tensor Optimizer::Gradient(const at::Tensor& loss) const {
-  return at::flatten_dense_tensors(torch::autograd::grad({loss}, members_));
+  std::vector<at::Tensor> parts = torch::autograd::grad(
+      {loss}, members_, {}, /*retain_graph=*/false, /*create_graph=*/false, /*allow_unused=*/true);
+  // An expert whose slot is in none of the batch's rows has no gradient.
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (!parts[i].defined()) parts[i] = at::zeros_like(members_[i]);
+  }
+  return at::flatten_dense_tensors(parts);
 }
 
-void Optimizer::Step(const at::Tensor& gradient, int64_t step, double rate_share) {
+void Optimizer::Step(const at::Tensor& gradient, int64_t step, double rate) {
   const c10::NoGradGuard no_gradients;
   const at::Tensor excess = (gradient.dot(gradient).sqrt_() / kLargestGradientNorm).clamp_min_(1);
   const at::Tensor step_count = at::full({}, step, weights_.options());
@@ -64,12 +69,19 @@ void Optimizer::Step(const at::Tensor& gradient, int64_t step, double rate_share
       return buffer.narrow(0, offset, group.size);
     };
     at::_fused_adamw_(part(weights_), part(gradient), part(first_moments_), part(second_moments_),
-                      /*max_exp_avg_sqs=*/{}, step_count, group.learning_rate * rate_share, kBeta1,
-                      kBeta2, group.weight_decay, kEpsilon, /*amsgrad=*/false, /*maximize=*/false,
+                      /*max_exp_avg_sqs=*/{}, step_count, group.rate_factor * rate, kBeta1, kBeta2,
+                      group.weight_decay, kEpsilon, /*amsgrad=*/false, /*maximize=*/false,
                       /*grad_scale=*/excess);
     offset += group.size;
   }
   average_.lerp_(weights_, std::min(1.0, 1 / (kAveragedShare * static_cast<double>(step))));
+}
+
+void Optimizer::Restart(const at::Tensor& weights) {
+  weights_.copy_(weights);
+  average_.copy_(weights);
+  first_moments_.zero_();
+  second_moments_.zero_();
 }
 
 TensorMap Optimizer::State() const {

@@ -21,9 +21,11 @@ class Optimizer {
   // The gradient of `loss` in the trained weights, flat. Thread-safe.
   at::Tensor Gradient(const at::Tensor& loss) const;
 
-  // `step` counts from 1, and `rate_share` is the share of the peak learning rate to use. Never
-  // waits for the device.
-  void Step(const at::Tensor& gradient, int64_t step, double rate_share);
+  // `step` counts from 1, and `rate` is the backbone's. Never waits for the device.
+  void Step(const at::Tensor& gradient, int64_t step, double rate);
+
+  // Forgets all steps, and goes on from the given flat weights.
+  void Restart(const at::Tensor& weights);
 
   // All trained weights, flat. Writing to it changes the network.
   const at::Tensor& weights() const { return weights_; }
@@ -36,7 +38,7 @@ class Optimizer {
  private:
   // A stretch of the buffers with the same settings.
   struct Group {
-    double learning_rate = 0;
+    double rate_factor = 1;
     double weight_decay = 0;
     int64_t size = 0;
   };

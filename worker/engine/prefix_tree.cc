@@ -5,17 +5,22 @@
 
 namespace tabgen {
 
+int64_t PaddedLength(int64_t length) {
+  // Sixteen lengths to each doubling waste 2% on average.
+  const auto step = std::max<int64_t>(std::bit_floor(static_cast<uint64_t>(length)) / 16, 4);
+  return (length + step - 1) / step * step;
+}
+
 int32_t PrefixTree::Add(Prefix prefix) {
-  const auto [entry, added] = open_nodes_.try_emplace({prefix.parent, prefix.symbol}, size());
+  const auto [entry, added] =
+      open_nodes_.try_emplace({prefix.parent, prefix.symbol, prefix.next_slot}, size());
   if (added) Append(prefix);
   return entry->second;
 }
 
 void PrefixTree::Seal(int32_t first) {
-  // Sixteen lengths to each doubling waste 2% on average.
-  const auto length = static_cast<uint32_t>(size() - first);
-  const uint32_t step = std::max(std::bit_floor(length) / 16, 4U);
-  for (uint32_t padded = length; padded % step != 0; ++padded) Append(Prefix{});
+  const int64_t end = first + PaddedLength(size() - first);
+  while (size() < end) Append(Prefix{});
   open_nodes_.erase(open_nodes_.begin(), open_nodes_.end());
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <tuple>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -20,15 +21,21 @@ struct Prefix {
   int32_t next_slot = 0;
 };
 
+// Rounds a number of nodes up to one of a few, because oneDNN compiles code for each shape that it
+// meets.
+int64_t PaddedLength(int64_t length);
+
 // Nodes are numbered as they are added, so a parent comes before its children.
 class PrefixTree {
  public:
   // Returns the prefix's node, adding it unless it was added since the last Seal().
   int32_t Add(Prefix prefix);
 
-  // Closes the run of nodes that began at `first`. It is padded with unused roots to one of a few
-  // lengths, because oneDNN compiles code for each shape that it meets.
+  // Closes the run of nodes that began at `first`, and pads it with unused roots.
   void Seal(int32_t first);
+
+  // Adds an unused root between two runs.
+  void AddGap() { Append(Prefix{}); }
 
   void Clear();
 
@@ -47,7 +54,7 @@ class PrefixTree {
   std::vector<int32_t> depths_;
   std::vector<int32_t> symbols_;
   std::vector<int32_t> next_slots_;
-  absl::flat_hash_map<std::pair<int32_t, int32_t>, int32_t> open_nodes_;
+  absl::flat_hash_map<std::tuple<int32_t, int32_t, int32_t>, int32_t> open_nodes_;
 };
 
 }  // namespace tabgen

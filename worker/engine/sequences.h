@@ -7,6 +7,9 @@
 
 namespace tabgen {
 
+// Stands for a token that the pretrained model lacks: Tabby's <EOC>.
+inline constexpr int32_t kNewToken = -1;
+
 // One symbol of a slot's alphabet.
 struct Symbol {
   // How often it occurs.
@@ -17,16 +20,18 @@ struct Symbol {
   std::vector<int32_t> tokens;
 };
 
-// A choice that the model makes, such as one column's value. Each slot has its own expert head.
+// A choice that the model makes, such as one column's value. Experts are routed by slot.
 struct Slot {
   std::vector<Symbol> symbols;
   // The first this many symbols are numbers, in rising order.
   int32_t ordered_symbols = 0;
   // The slot's name in the pretrained model's tokens. Empty without a pretrained model.
   std::vector<int32_t> tokens;
+  // Its choices are parts of a cell, such as a list's items, and follow all of a row's others.
+  bool is_part = false;
 };
 
-// One position of a row.
+// One step of a row. It takes one position, or in a text encoding one for each of its tokens.
 struct Choice {
   int32_t slot = 0;
   int32_t symbol = 0;

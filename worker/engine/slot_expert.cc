@@ -4,9 +4,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "absl/strings/str_cat.h"
-
 #include "worker/engine/mixture.h"
+#include "worker/engine/slot_layers.h"
 #include "worker/engine/small_product.h"
 
 namespace tabgen {
@@ -23,10 +22,6 @@ constexpr double kMostWaves = 48;
 // Standard deviations of the initial entries.
 constexpr double kScoreVectorSize = 0.1;
 constexpr double kSymbolVectorSize = 0.05;
-
-std::string Name(int64_t slot, std::string_view part) {
-  return absl::StrCat("slot.", slot, ".", part);
-}
 
 // [symbols, features]: the rank's normal score, ever finer and fainter waves over the rank, and a
 // feature of its own for each symbol that needs one.
@@ -83,14 +78,14 @@ at::Tensor FitToFeatures(const at::Tensor& features, const at::Tensor& vectors) 
 }  // namespace
 
 SlotExpert::SlotExpert(const TensorMap& weights, int64_t slot)
-    : embedding_(weights.at(Name(slot, "embedding"))),
-      head_(weights.at(Name(slot, "head"))),
-      head_bias_(weights.at(Name(slot, "head_bias"))),
-      features_(Find(weights, Name(slot, "features"))),
-      points_(Find(weights, Name(slot, "points"))),
-      regression_(Find(weights, Name(slot, "regression"))),
-      deviation_(Find(weights, Name(slot, "deviation"))),
-      prior_(Find(weights, Name(slot, "prior"))) {}
+    : embedding_(weights.at(SlotTensor(slot, "embedding"))),
+      head_(weights.at(SlotTensor(slot, "head"))),
+      head_bias_(weights.at(SlotTensor(slot, "head_bias"))),
+      features_(Find(weights, SlotTensor(slot, "features"))),
+      points_(Find(weights, SlotTensor(slot, "points"))),
+      regression_(Find(weights, SlotTensor(slot, "regression"))),
+      deviation_(Find(weights, SlotTensor(slot, "deviation"))),
+      prior_(Find(weights, SlotTensor(slot, "prior"))) {}
 
 at::Tensor SlotExpert::Embeddings() const {
   return features_.defined() ? AddSmallProduct(embedding_.new_zeros({1}), features_, embedding_)
@@ -130,11 +125,11 @@ void AddSlotExpert(TensorMap& weights, int64_t index, const Slot& slot, const Co
     const at::Tensor features = Features(slot, points);
     const at::Tensor mixture = InitialMixture(copula.deviations[index].item<double>());
     const at::Tensor density = MixtureLogDensity(InitialMixture(1).unsqueeze(0), points).squeeze(0);
-    weights[Name(index, "regression")] = copula.coefficients[index].clone().requires_grad_();
-    weights[Name(index, "deviation")] = copula.deviations[index].clone();
-    weights[Name(index, "points")] = points;
-    weights[Name(index, "features")] = features;
-    weights[Name(index, "prior")] =
+    weights[SlotTensor(index, "regression")] = copula.coefficients[index].clone().requires_grad_();
+    weights[SlotTensor(index, "deviation")] = copula.deviations[index].clone();
+    weights[SlotTensor(index, "points")] = points;
+    weights[SlotTensor(index, "features")] = features;
+    weights[SlotTensor(index, "prior")] =
         log_shares - at::constant_pad_nd(density, {0, size - slot.ordered_symbols});
     embedding = FitToFeatures(features, embedding);
     head = at::constant_pad_nd(FitToFeatures(features, head), {0, 0, 0, mixture.size(0)});
@@ -145,9 +140,9 @@ void AddSlotExpert(TensorMap& weights, int64_t index, const Slot& slot, const Co
   if (pretrained == nullptr)
     embedding.add_(at::randn(embedding.sizes(), generator), kSymbolVectorSize);
 
-  weights[Name(index, "embedding")] = embedding.requires_grad_();
-  weights[Name(index, "head")] = head.t().contiguous().requires_grad_();
-  weights[Name(index, "head_bias")] = head_bias.requires_grad_();
+  weights[SlotTensor(index, "embedding")] = embedding.requires_grad_();
+  weights[SlotTensor(index, "head")] = head.t().contiguous().requires_grad_();
+  weights[SlotTensor(index, "head_bias")] = head_bias.requires_grad_();
 }
 
 }  // namespace tabgen

@@ -10,7 +10,7 @@
 
 #include "ATen/ATen.h"
 
-#include "worker/engine/backbone.h"
+#include "worker/engine/backbone_weights.h"
 #include "worker/engine/copula.h"
 #include "worker/engine/sequences.h"
 #include "worker/engine/tensors.h"

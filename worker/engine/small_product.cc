@@ -1,5 +1,6 @@
 #include "worker/engine/small_product.h"
 
+#include "ATen/Parallel.h"
 #include "torch/csrc/autograd/custom_function.h"
 
 #include "worker/engine/kernels/small_product.h"
@@ -10,7 +11,7 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-// Beyond this many entries, libtorch's blocking and threads win.
+// Beyond this many entries, libtorch wins if it has several threads to use.
 constexpr int64_t kLargestRightSide = 128 * 1024;
 
 kernels::MatrixView ViewOf(const at::Tensor& matrix) {
@@ -46,9 +47,10 @@ struct SmallProduct : torch::autograd::Function<SmallProduct> {
 }  // namespace
 
 at::Tensor AddSmallProduct(const at::Tensor& start, const at::Tensor& a, const at::Tensor& b) {
-  return a.is_cpu() && b.numel() <= kLargestRightSide && kernels::SmallProductIsFast()
-             ? SmallProduct::apply(start, a, b)
-             : at::addmm(start, a, b);
+  TORCH_CHECK(a.size(1) == b.size(0), "cannot multiply ", a.sizes(), " and ", b.sizes());
+  const bool is_small = b.numel() <= kLargestRightSide || at::in_parallel_region();
+  return a.is_cpu() && is_small && kernels::SmallProductIsFast() ? SmallProduct::apply(start, a, b)
+                                                                 : at::addmm(start, a, b);
 }
 
 }  // namespace tabgen

@@ -34,9 +34,9 @@ inline at::Tensor Indices(std::span<const int32_t> values, at::Device device) {
       .to(device, at::kLong, /*non_blocking=*/true);
 }
 
-// The mean of the given rows of `matrix`, or zeros if none are given.
+// The mean of the given rows of `matrix` in fp32, or zeros if none are given.
 inline at::Tensor MeanOfRows(const at::Tensor& matrix, std::span<const int32_t> rows) {
-  return matrix.index_select(0, Indices(rows, matrix.device())).sum(0) /
+  return matrix.index_select(0, Indices(rows, matrix.device())).sum(0, false, at::kFloat) /
          std::max<int64_t>(1, std::ssize(rows));
 }
 

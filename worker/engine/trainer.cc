@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <random>
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
@@ -12,101 +11,92 @@
 
 #include "core/status_macros.h"
 #include "worker/engine/initial_weights.h"
-#include "worker/engine/linear.h"
-#include "worker/engine/network.h"
-#include "worker/engine/optimizer.h"
+#include "worker/engine/learner.h"
+#include "worker/engine/row_order.h"
 #include "worker/engine/safetensors.h"
 
 namespace tabgen {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SlotLosses, step, training, validation)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SlotLosses, step, learning_rate, training, validation)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schedule, steps, seconds, stalls, cooling_since)
 
 namespace {
 
-// Validation keeps no activations, so its batches can be larger and share more prefixes.
-constexpr int64_t kValidationBatchFactor = 4;
-constexpr int64_t kSmallBackboneWeights = 1'000'000;
-constexpr int64_t kLeastRowsInPart = 16;
+// Stands for any loss that is not finite, which JSON cannot hold.
+constexpr double kWorstLoss = 1e300;
 
-// The part of a trainer's state that is not in tensors.
+// The part of a trainer's state that is not in tensors. A trial is the training with one rate.
 struct Counters {
+  int64_t trial = 0;
   Schedule schedule;
   int64_t steps_since_validation = 0;
+  double trial_loss = kWorstLoss;
+  // Over the trials before it.
+  int64_t earlier_steps = 0;
+  double earlier_seconds = 0;
+  // Over all trials.
   SlotLosses best;
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counters, schedule, steps_since_validation, best)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counters, trial, schedule, steps_since_validation, trial_loss,
+                                   earlier_steps, earlier_seconds, best)
 
-double Sum(const std::vector<double>& values) { return std::reduce(values.begin(), values.end()); }
+double TotalLoss(const SlotLosses& losses) {
+  const double sum = std::reduce(losses.validation.begin(), losses.validation.end());
+  return losses.step > 0 && std::isfinite(sum) ? sum : kWorstLoss;
+}
 
 std::vector<double> ToVector(const at::Tensor& tensor) {
   const at::Tensor host = tensor.to(at::kCPU, at::kDouble);
   return {host.const_data_ptr<double>(), host.const_data_ptr<double>() + host.numel()};
 }
 
-// Visits the rows in a new random order each epoch. A batch depends on the seed and the step alone.
-class Shuffle {
- public:
-  Shuffle(int64_t rows, const TrainOptions& options)
-      : seed_(options.seed), batch_rows_(options.batch_rows), order_(rows) {}
-
-  std::vector<int64_t> RowsOf(int64_t step) {
-    std::vector<int64_t> rows;
-    for (int64_t i = step * batch_rows_; i < (step + 1) * batch_rows_; ++i) {
-      if (const int64_t epoch = i / std::ssize(order_); epoch != epoch_) {
-        epoch_ = epoch;
-        std::iota(order_.begin(), order_.end(), 0);
-        std::seed_seq seeds = {seed_, seed_ >> 32, static_cast<uint64_t>(epoch)};
-        std::ranges::shuffle(order_, std::mt19937_64(seeds));
-      }
-      rows.push_back(order_[i % std::ssize(order_)]);
-    }
-    return rows;
-  }
-
- private:
-  uint64_t seed_;
-  int64_t batch_rows_;
-  int64_t epoch_ = -1;
-  std::vector<int64_t> order_;
-};
-
 class NetworkTrainer final : public Trainer {
  public:
-  NetworkTrainer(const Architecture& architecture, TensorMap weights, const TrainOptions& options,
-                 const Sequences& training, const Sequences& validation, Compute compute)
+  NetworkTrainer(std::unique_ptr<Learner> learner, const TrainOptions& options,
+                 const Sequences& training, const Sequences& validation)
       : options_(options),
-        compute_(compute),
-        is_small_(!compute.on_gpu() &&
-                  architecture.shape().matrix_weights <= kSmallBackboneWeights),
         training_(training),
         validation_(validation),
-        linear_layers_(architecture.LinearLayers()),
-        shuffle_(training.size(), options),
-        weights_(std::move(weights)),
-        optimizer_(weights_, options),
-        network_(architecture, weights_, compute),
-        best_weights_(optimizer_.weights().clone()),
-        loss_sums_(best_weights_.new_zeros({network_.slot_count()})),
-        recent_loss_(best_weights_.new_zeros({})) {}
+        order_(training.size(), options),
+        learner_(std::move(learner)),
+        best_weights_(learner_->optimizer().weights().clone()),
+        loss_sums_(best_weights_.new_zeros({learner_->slot_count()})),
+        recent_loss_(best_weights_.new_zeros({})) {
+    options_.max_time /= trials();
+    if (trials() > 1) initial_weights_ = best_weights_.clone();
+  }
 
   absl::StatusOr<std::optional<SlotLosses>> Step() override {
     const absl::Time start = absl::Now();
+    if (trial_end()) StartNextTrial();
     Schedule& schedule = counters_.schedule;
     const auto [losses, gradient] =
-        SumOverParts(training_, shuffle_.RowsOf(schedule.steps), /*differentiate=*/true);
-    optimizer_.Step(gradient, schedule.steps + 1, schedule.RateShare(options_));
+        learner_->Gradient(training_, order_.RowsOf(schedule.steps), order_.SeedOf(schedule.steps));
+    learner_->optimizer().Step(gradient, schedule.steps + 1, rate() * schedule.RateShare(options_));
     ++schedule.steps;
 
     loss_sums_ += losses;
-    recent_loss_.lerp_(losses.sum(), schedule.steps == 1 ? 1.0 : 0.1);
+    if (schedule.steps == 1) recent_loss_.copy_(losses.sum());
+    recent_loss_.lerp_(losses.sum(), 0.1);
     schedule.seconds += absl::ToDoubleSeconds(absl::Now() - start);
-    if (++counters_.steps_since_validation < options_.validate_every && !end()) return std::nullopt;
+    const bool is_due = ++counters_.steps_since_validation >= options_.validate_every;
+    if (!is_due && !trial_end()) return std::nullopt;
     return Validate();
   }
 
-  std::optional<TrainingEnd> end() const override { return counters_.schedule.End(options_); }
-  const Schedule& schedule() const override { return counters_.schedule; }
+  std::optional<TrainingEnd> end() const override {
+    return is_last_trial() ? trial_end() : std::nullopt;
+  }
+
+  TrainingProgress progress() const override {
+    const Schedule& schedule = counters_.schedule;
+    return {.trial = counters_.trial,
+            .steps = counters_.earlier_steps + schedule.steps,
+            .planned_steps = counters_.earlier_steps +
+                             (trials() - counters_.trial) * schedule.PlannedSteps(options_),
+            .seconds = counters_.earlier_seconds + schedule.seconds};
+  }
+
   double RecentLoss() const override { return recent_loss_.item<double>(); }
   const SlotLosses& best() const override { return counters_.best; }
 
@@ -127,135 +117,74 @@ class NetworkTrainer final : public Trainer {
     return absl::OkStatus();
   }
 
-  std::string Export() override {
-    return With(best_weights_, [&] {
-      TensorMap weights = weights_;
-      MergeLora(weights);
-      for (const std::string& layer : linear_layers_) {
-        at::Tensor& matrix = weights.at(layer + ".weight");
-        matrix = matrix.to(TypeOf(compute_));
-      }
-      return WriteSafetensors({.tensors = weights});
-    });
-  }
+  std::string Export() override { return learner_->Export(best_weights_); }
 
  private:
-  struct Pass {
-    // [slots], divided by the rows in a training batch.
-    at::Tensor losses;
-    at::Tensor gradient;
-  };
+  int64_t trials() const { return std::ssize(options_.learning_rates); }
+  bool is_last_trial() const { return counters_.trial + 1 == trials(); }
+  double rate() const { return options_.learning_rates[counters_.trial]; }
+  std::optional<TrainingEnd> trial_end() const { return counters_.schedule.End(options_); }
 
-  Pass RunPart(const Sequences& sequences, std::span<const int64_t> rows,
-               bool differentiate) const {
-    const c10::AutoGradMode gradients(differentiate);
-    const at::Tensor losses =
-        network_.SlotLosses(Batch(sequences, rows, network_.slot_count())) / options_.batch_rows;
-    return {losses.detach(), differentiate ? optimizer_.Gradient(losses.sum()) : at::Tensor()};
-  }
-
-  // A small network's operators are too short to share among threads, so each thread takes a part
-  // of the rows instead.
-  Pass SumOverParts(const Sequences& sequences, std::vector<int64_t> rows,
-                    bool differentiate) const {
-    const int64_t count = std::ssize(rows);
-    if (!is_small_) return RunPart(sequences, rows, differentiate);
-    std::vector<Pass> parts(std::clamp<int64_t>(count / kLeastRowsInPart, 1, ThreadCount()));
-    // Rows that begin alike stay together.
-    std::ranges::sort(rows, [&](int64_t a, int64_t b) {
-      return std::ranges::lexicographical_compare(sequences[a], sequences[b], {}, &Choice::symbol,
-                                                  &Choice::symbol);
-    });
-    ForEachOnOwnThread(std::ssize(parts), [&](int64_t i) {
-      const auto edge = [&](int64_t part) {
-        return rows.begin() + part * count / std::ssize(parts);
-      };
-      parts[i] = RunPart(sequences, {edge(i), edge(i + 1)}, differentiate);
-    });
-    for (const Pass& part : std::span(parts).subspan(1)) {
-      parts[0].losses += part.losses;
-      if (differentiate) parts[0].gradient += part.gradient;
-    }
-    return parts[0];
-  }
-
-  // Calls `use` while the network has the given flat weights.
-  template <typename Use>
-  std::invoke_result_t<Use> With(const at::Tensor& weights, Use use) {
-    const c10::NoGradGuard no_gradients;
-    const at::Tensor current = optimizer_.weights().clone();
-    optimizer_.weights().copy_(weights);
-    auto result = use();
-    optimizer_.weights().copy_(current);
-    return result;
-  }
-
-  std::vector<double> ValidationLosses() const {
-    std::vector<int64_t> rows(validation_.size());
-    std::iota(rows.begin(), rows.end(), 0);
-    at::Tensor sums = at::zeros_like(loss_sums_);
-    for (std::span<const int64_t> rest = rows; !rest.empty();) {
-      const auto count = std::min(std::ssize(rest), kValidationBatchFactor * options_.batch_rows);
-      sums +=
-          SumOverParts(validation_, {rest.begin(), rest.begin() + count}, /*differentiate=*/false)
-              .losses;
-      rest = rest.subspan(count);
-    }
-    return ToVector(sums * options_.batch_rows / validation_.size());
+  void StartNextTrial() {
+    const TrainingProgress so_far = progress();
+    counters_ = {.trial = so_far.trial + 1,
+                 .earlier_steps = so_far.steps,
+                 .earlier_seconds = so_far.seconds,
+                 .best = counters_.best};
+    learner_->optimizer().Restart(initial_weights_);
   }
 
   absl::StatusOr<std::optional<SlotLosses>> Validate() {
     const absl::Time start = absl::Now();
-    SlotLosses losses = {
-        .step = counters_.schedule.steps,
-        .training = ToVector(loss_sums_ / counters_.steps_since_validation),
-        .validation = With(optimizer_.average(), [&] { return ValidationLosses(); })};
+    const at::Tensor& average = learner_->optimizer().average();
+    SlotLosses losses = {.step = progress().steps,
+                         .learning_rate = rate(),
+                         .training = ToVector(loss_sums_ / counters_.steps_since_validation),
+                         .validation = ToVector(learner_->Losses(validation_, average))};
     loss_sums_.zero_();
     counters_.steps_since_validation = 0;
     counters_.schedule.seconds += absl::ToDoubleSeconds(absl::Now() - start);
 
-    const bool is_first = counters_.best.step == 0;
-    if (is_first && !std::isfinite(Sum(losses.validation))) {
+    const double loss = TotalLoss(losses);
+    counters_.schedule.RecordValidation(counters_.trial_loss - loss, options_);
+    counters_.trial_loss = std::min(counters_.trial_loss, loss);
+    if (loss < TotalLoss(counters_.best)) {
+      counters_.best = losses;
+      best_weights_.copy_(average);
+    }
+    if (loss < kWorstLoss) return losses;
+    if (counters_.best.step == 0 && is_last_trial()) {
       return absl::InvalidArgumentError("training diverged; use a lower learning rate");
     }
-    const double gain =
-        is_first ? INFINITY : Sum(counters_.best.validation) - Sum(losses.validation);
-    counters_.schedule.RecordValidation(gain, options_);
-    if (gain > 0) {
-      counters_.best = losses;
-      best_weights_.copy_(optimizer_.average());
-    }
-    return losses;
+    return std::nullopt;
   }
 
   TensorMap State() const {
-    TensorMap state = optimizer_.State();
+    TensorMap state = learner_->optimizer().State();
     state.insert({{"best", best_weights_}, {"loss_sums", loss_sums_}, {"loss", recent_loss_}});
     return state;
   }
 
+  // With one trial's `max_time`.
   TrainOptions options_;
-  Compute compute_;
-  bool is_small_;
   const Sequences& training_;
   const Sequences& validation_;
-  std::vector<std::string> linear_layers_;
-  Shuffle shuffle_;
-  TensorMap weights_;
-  Optimizer optimizer_;
-  Network network_;
+  RowOrder order_;
+  std::unique_ptr<Learner> learner_;
   Counters counters_;
+  at::Tensor initial_weights_;
   at::Tensor best_weights_;
   at::Tensor loss_sums_;
   at::Tensor recent_loss_;
 };
 
-absl::Status CheckLengths(const Sequences& rows, int64_t context) {
+absl::Status CheckLengths(const Batcher& batcher, const Sequences& rows, int64_t context) {
   for (int64_t row = 0; row < rows.size(); ++row) {
-    if (std::ssize(rows[row]) <= context) continue;
+    const int64_t positions = batcher.Positions(rows[row]);
+    if (positions <= context) continue;
     return absl::InvalidArgumentError(
-        absl::StrCat("a row takes ", rows[row].size(), " positions, but the base model has only ",
-                     context, "; use fewer columns, or the recipe `fast`"));
+        absl::StrCat("a row takes ", positions, " positions, but the base model has only ", context,
+                     "; use fewer columns, or the recipe `fast`"));
   }
   return absl::OkStatus();
 }
@@ -267,15 +196,16 @@ absl::StatusOr<std::unique_ptr<Trainer>> Trainer::Create(const NetworkOptions& n
                                                          const Sequences& training,
                                                          const Sequences& validation,
                                                          Compute compute) {
-  ASSIGN_OR_RETURN(const auto architecture, ParseArchitecture(network.backbone_config));
-  RETURN_IF_ERROR(CheckLengths(training, architecture->shape().context));
-  RETURN_IF_ERROR(CheckLengths(validation, architecture->shape().context));
-  const Batch example(training, Shuffle(training.size(), options).RowsOf(0),
-                      std::ssize(network.slots));
-  ASSIGN_OR_RETURN(TensorMap weights, InitialWeights(*architecture, network, training, example,
-                                                     options.seed, compute));
-  return std::make_unique<NetworkTrainer>(*architecture, std::move(weights), options, training,
-                                          validation, compute);
+  ASSIGN_OR_RETURN(const Architecture architecture, ParseArchitecture(network.backbone_config));
+  Batcher batcher(network);
+  RETURN_IF_ERROR(CheckLengths(batcher, training, architecture.context));
+  RETURN_IF_ERROR(CheckLengths(batcher, validation, architecture.context));
+  ASSIGN_OR_RETURN(TensorMap weights,
+                   InitialWeights(architecture, network, options, batcher, training, compute));
+  return std::make_unique<NetworkTrainer>(
+      std::make_unique<Learner>(architecture, network, options, std::move(batcher),
+                                std::move(weights), compute),
+      options, training, validation);
 }
 
 }  // namespace tabgen

@@ -21,9 +21,21 @@ namespace tabgen {
 // Each slot's loss, in nats a row.
 struct SlotLosses {
   int64_t step = 0;
+  // The peak rate that led to them.
+  double learning_rate = 0;
   // Over the steps since the validation before.
   std::vector<double> training;
   std::vector<double> validation;
+};
+
+// Over all learning rates, and including what came before a checkpoint.
+struct TrainingProgress {
+  // The index of the current learning rate.
+  int64_t trial = 0;
+  int64_t steps = 0;
+  // Where training will end, as far as is known now.
+  int64_t planned_steps = 0;
+  double seconds = 0;
 };
 
 // Not thread-safe.
@@ -38,15 +50,14 @@ class Trainer {
                                                          Compute compute);
   virtual ~Trainer() = default;
 
-  // Trains on one batch. Returns the losses if a validation was due, as it is on the last step.
-  // Fails if the loss is no longer finite and there are no good weights to fall back on.
+  // Trains on one batch. Returns the losses if a validation was due, as it is on the last step,
+  // and they are finite. Fails if there are no good weights, and no other rate is left to try.
   virtual absl::StatusOr<std::optional<SlotLosses>> Step() = 0;
 
   // Set once there are no more steps to take.
   virtual std::optional<TrainingEnd> end() const = 0;
 
-  // The steps taken and the time spent in them, including those before a checkpoint.
-  virtual const Schedule& schedule() const = 0;
+  virtual TrainingProgress progress() const = 0;
   // The training loss of the latest steps, in nats a row. Waits for the device.
   virtual double RecentLoss() const = 0;
   // The best validation so far.

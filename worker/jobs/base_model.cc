@@ -2,43 +2,34 @@
 
 #include <fstream>
 #include <iterator>
+#include <utility>
 
 #include "core/status_macros.h"
-#include "worker/codec/tokenizer.h"
+#include "worker/engine/backbone_config.h"
 #include "worker/jobs/hub.h"
-#include "worker/jobs/training_data.h"
 
 namespace tabgen {
 
-absl::StatusOr<BaseModel> PrepareBaseModel(const Recipe& recipe, const v1::TrainTask& task,
-                                           const RowCodec& codec, TableSize table,
-                                           TaskContext& context) {
-  const v1::TrainSpec& spec = task.spec();
+absl::StatusOr<BaseModel> OpenBaseModel(const std::string& name, const std::string& folder,
+                                        TaskContext& context) {
   BaseModel base;
-  if (recipe.base_model.empty()) {
-    base.network = {.backbone_config = recipe.new_backbone(table),
-                    .slots = DescribeSlots(codec, /*tokenizer=*/nullptr)};
-    ASSIGN_OR_RETURN(base.shape, ReadBackboneShape(base.network.backbone_config));
-    return base;
-  }
-
-  base.name = spec.base_model().empty() ? recipe.base_model : spec.base_model();
-  const std::string source =
-      task.base_model_folder().empty() ? base.name : task.base_model_folder();
-  ASSIGN_OR_RETURN(const BaseModelFiles files,
-                   FetchBaseModel(source, /*revision=*/"", [&](int64_t done, int64_t total) {
-                     context.SetPhase(v1::PHASE_DOWNLOADING, done, total);
-                     return context.Tick();
-                   }));
+  if (name.empty()) return base;
+  const auto read_description = [&](const std::filesystem::path& files) -> absl::Status {
+    std::ifstream config(files / "config.json");
+    base.config.assign(std::istreambuf_iterator(config), {});
+    RETURN_IF_ERROR(ReadBackboneShape(base.config).status());
+    ASSIGN_OR_RETURN(base.tokenizer, Tokenizer::Load(files / "tokenizer.json"));
+    return absl::OkStatus();
+  };
+  const auto report = [&](int64_t done, int64_t total) {
+    context.SetPhase(v1::PHASE_DOWNLOADING, done, total);
+    return context.Tick();
+  };
+  ASSIGN_OR_RETURN(BaseModelFiles files,
+                   FetchBaseModel(folder.empty() ? name : folder, report, read_description));
   context.SetPhase(v1::PHASE_LOADING);
-  base.revision = files.revision;
-  std::ifstream config(files.folder / "config.json");
-  base.network.backbone_config.assign(std::istreambuf_iterator(config), {});
-  ASSIGN_OR_RETURN(base.shape, ReadBackboneShape(base.network.backbone_config));
-  ASSIGN_OR_RETURN(const Tokenizer tokenizer, Tokenizer::Load(files.folder / "tokenizer.json"));
-  base.network.pretrained = files.folder / "model.safetensors";
-  base.network.slots = DescribeSlots(codec, &tokenizer);
-  if (spec.lora_rank() > 0) base.network.lora_rank = spec.lora_rank();
+  base.revision = std::move(files.revision);
+  base.weights = std::move(files.weights);
   return base;
 }
 

@@ -1,30 +1,31 @@
-// What a training job starts from.
+// The pretrained model that a training job starts from.
 #pragma once
 
+#include <filesystem>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 
-#include "tabgen/v1/worker_service.pb.h"
-#include "worker/codec/row_codec.h"
-#include "worker/engine/train_options.h"
-#include "worker/jobs/recipe.h"
+#include "worker/codec/tokenizer.h"
 #include "worker/jobs/task_context.h"
 
 namespace tabgen {
 
+// All empty for a backbone that is trained from scratch.
 struct BaseModel {
-  // Both are empty for a backbone that is trained from scratch.
-  std::string name;
+  // Its commit on the Hub, if it came from there.
   std::string revision;
-  NetworkOptions network;
-  BackboneShape shape;
+  // The text of its config.json.
+  std::string config;
+  std::optional<Tokenizer> tokenizer;
+  std::vector<std::filesystem::path> weights;
 };
 
-// Fetches the pretrained model that the spec or else the recipe names, or has the recipe size a new
-// backbone, and gives it a slot for each of the codec's predicted columns.
-absl::StatusOr<BaseModel> PrepareBaseModel(const Recipe& recipe, const v1::TrainTask& task,
-                                           const RowCodec& codec, TableSize table,
-                                           TaskContext& context);
+// Opens the model in `folder`, or if that is empty, the one that the Hub has by `name`. One that
+// is not supported is refused before its weights are downloaded.
+absl::StatusOr<BaseModel> OpenBaseModel(const std::string& name, const std::string& folder,
+                                        TaskContext& context);
 
 }  // namespace tabgen

@@ -123,9 +123,9 @@ absl::StatusOr<std::unique_ptr<MetricsEndpoint>> ServeMetrics(const std::string&
 
 absl::StatusOr<v1::TaskSuccess> Train(const v1::TrainTask& task, const Flags& flags,
                                       const WorkerSettings& settings, TaskContext& context) {
-  ASSIGN_OR_RETURN(const Recipe recipe, FindRecipe(task.spec()));
+  ASSIGN_OR_RETURN(const v1::TrainSpec spec, ApplyRecipe(task.spec()));
   return WithBaseModelFolder(
-      task, recipe.base_model, flags.model_folder, context,
+      task, spec.base_model(), flags.model_folder, context,
       [&](const v1::TrainTask& placed) { return RunTrainJob(placed, settings, context); });
 }
 

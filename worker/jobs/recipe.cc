@@ -2,117 +2,162 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <initializer_list>
+#include <string_view>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "google/protobuf/text_format.h"
 
 #include "core/quoted.h"
+#include "core/status_macros.h"
 
 namespace tabgen {
 namespace {
 
-constexpr int kMostLoraRank = 256;
-constexpr int64_t kMostValidations = 24;
-// Training rows for each validation row, which holds validation to a tenth of the time.
-constexpr int64_t kTrainingPerValidation = 4;
-// In nats for each slot.
-constexpr double kLeastGain = 0.0005;
-
-// The steps in `epochs` passes, but no more than `work` multiplications in their forward passes.
-int64_t StepsFor(double epochs, double work, TableSize table, const BackboneShape& backbone,
-                 int64_t batch_rows) {
-  const double rows = std::min(epochs * static_cast<double>(table.training_rows),
-                               work / static_cast<double>(table.slots * backbone.matrix_weights));
-  return std::llround(std::ceil(rows / static_cast<double>(batch_rows)));
-}
-
-// Larger tables take larger batches, up to `most_positions`, which bounds the memory.
-int64_t BatchRows(TableSize table, double factor, int64_t most_positions) {
-  const int64_t rows = std::llround(factor * std::sqrt(table.training_rows));
-  return std::max<int64_t>(1, std::min(rows, most_positions / table.slots));
-}
-
-TrainOptions LoraDefaults(TableSize table, const BackboneShape& backbone, Compute compute) {
-  // About five minutes of two cores, and as long without bf16 instructions at half the rows.
-  const double work = compute.on_gpu() ? 2e15 : 4.5e13 * (compute.bf16 ? 2 : 1);
-  const int64_t batch_rows = BatchRows(table, 0.8, compute.on_gpu() ? 32768 : 3072);
-  return {.steps = StepsFor(12, work, table, backbone, batch_rows),
-          .batch_rows = batch_rows,
-          .learning_rate = 0.002,
-          .embedding_rate_factor = 2,
-          .head_rate_factor = 0.4,
-          .weight_decay = 0.1};
-}
-
-std::string FastBackbone(TableSize table) {
-  // One layer learns how categories go together. Numbers gain from a second, given the rows.
-  const bool is_large = table.training_rows >= 200'000;
-  const bool is_deep = is_large || (table.training_rows >= 10'000 &&
-                                    2 * table.numeric_slots > table.slots && table.slots > 4);
-  return SmallBackboneConfig(is_deep ? 2 : 1, is_large ? 96 : 64, table.longest);
-}
-
-TrainOptions FastDefaults(TableSize table, const BackboneShape& backbone, Compute /*compute*/) {
-  const int64_t batch_rows = BatchRows(table, 2, 16384);
-  return {.steps = StepsFor(backbone.layers > 1 ? 22 : 30, 4e12, table, backbone, batch_rows),
-          .batch_rows = batch_rows,
-          .learning_rate = 0.008,
-          .embedding_rate_factor = 1,
-          .head_rate_factor = 0.5,
-          .weight_decay = 0.5};
-}
+struct Recipe {
+  std::string_view name;
+  // A TrainSpec in Protobuf's text format.
+  std::string_view options;
+};
 
 // The first is the default.
-constexpr std::array<Recipe, 2> kRecipes = {{
-    {.name = "lora", .base_model = "distilbert/distilgpt2", .defaults = LoraDefaults},
-    {.name = "fast", .new_backbone = FastBackbone, .defaults = FastDefaults},
+constexpr std::array<Recipe, 5> kRecipes = {{
+    {"lora", R"(base_model: "distilbert/distilgpt2"
+                method { encoding: ROW_ENCODING_COMPACT experts: EXPERTS_HEADS
+                         tuning: TUNING_LORA })"},
+    {"fast", R"(method { encoding: ROW_ENCODING_COMPACT experts: EXPERTS_HEADS
+                         tuning: TUNING_FULL })"},
+    {"paft", R"(base_model: "distilbert/distilgpt2"
+                table { order: COLUMN_ORDER_PAFT }
+                lora_rank: 16
+                method { encoding: ROW_ENCODING_TEXT experts: EXPERTS_NONE tuning: TUNING_LORA
+                         lora_modules: "qkv" lora_alpha: 32 lora_dropout: 0.05
+                         temperature: 0.7 real_first_column: true })"},
+    {"tabby", R"(base_model: "distilbert/distilgpt2"
+                 table { order: COLUMN_ORDER_FILE }
+                 method { encoding: ROW_ENCODING_PLAIN experts: EXPERTS_HEADS
+                          tuning: TUNING_FULL })"},
+    {"great", R"(base_model: "distilbert/distilgpt2"
+                 table { order: COLUMN_ORDER_SHUFFLED }
+                 method { encoding: ROW_ENCODING_TEXT experts: EXPERTS_NONE tuning: TUNING_FULL
+                          real_first_column: true })"},
 }};
+
+absl::StatusOr<v1::TrainSpec> DefaultsOf(std::string_view name) {
+  const auto* recipe =
+      name.empty() ? kRecipes.begin() : std::ranges::find(kRecipes, name, &Recipe::name);
+  if (recipe == kRecipes.end()) {
+    const auto append = [](std::string* out, const Recipe& known) { out->append(known.name); };
+    return absl::InvalidArgumentError(absl::StrCat(
+        "unknown recipe ", Quoted(name), "; use one of: ", absl::StrJoin(kRecipes, ", ", append)));
+  }
+  v1::TrainSpec defaults;
+  if (!google::protobuf::TextFormat::ParseFromString(recipe->options, &defaults)) {
+    return absl::InternalError(absl::StrCat("the recipe ", recipe->name, " is miswritten"));
+  }
+  defaults.set_recipe(recipe->name);
+  return defaults;
+}
+
+// Each rule is whether it holds, and what to say if it does not.
+absl::Status Require(std::initializer_list<std::pair<bool, std::string_view>> rules) {
+  for (const auto& [holds, message] : rules) {
+    if (!holds) return absl::InvalidArgumentError(message);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckRanges(const v1::TrainSpec& spec) {
+  const v1::Method& method = spec.method();
+  const auto within = [](double value, double low, double high) {
+    return low <= value && value <= high;
+  };
+  return Require({
+      {v1::RowEncoding_IsValid(method.encoding()) && v1::Experts_IsValid(method.experts()) &&
+           v1::Tuning_IsValid(method.tuning()),
+       "the method names an option that this worker does not know; upgrade the worker"},
+      {within(spec.lora_rank(), 0, 256), "lora_rank can be at most 256"},
+      {within(method.head_rank(), 0, 256), "head_rank must be from 1 to 256"},
+      {within(method.lora_alpha(), 0, 1024), "lora_alpha must be positive, and at most 1024"},
+      {within(method.lora_dropout(), 0, 0.9), "lora_dropout must be from 0 to 0.9"},
+      {method.temperature() == 0 || within(method.temperature(), 0.01, 100),
+       "temperature must be from 0.01 to 100"},
+      {method.learning_rates_size() <= 16, "at most 16 learning rates can be tried"},
+      {std::ranges::all_of(method.learning_rates(),
+                           [](double rate) { return 0 < rate && rate <= 1; }),
+       "each of learning_rates must be above 0, and at most 1"},
+  });
+}
+
+// `full` is the caller's `spec` with the recipe's options.
+absl::Status CheckCombination(const v1::TrainSpec& spec, const v1::TrainSpec& full,
+                              bool from_scratch) {
+  const v1::Method& asked = spec.method();
+  const bool is_compact = full.method().encoding() == v1::ROW_ENCODING_COMPACT;
+  const bool has_lora = full.method().tuning() == v1::TUNING_LORA;
+  const bool sets_lora = spec.lora_rank() != 0 || asked.lora_alpha() != 0 ||
+                         asked.has_lora_dropout() || !asked.lora_modules().empty();
+  const bool needs_base_model =
+      !spec.base_model().empty() || !spec.base_model_files().empty() || has_lora || !is_compact;
+  const bool shares_head =
+      asked.experts() == v1::EXPERTS_NONE || asked.experts() == v1::EXPERTS_LOW_RANK_HEADS;
+  return Require({
+      {!from_scratch || !(needs_base_model || sets_lora),
+       absl::StrCat("the recipe ", full.recipe(),
+                    " trains from scratch; leave out the base model, LoRA and text encodings")},
+      {has_lora || !sets_lora,
+       "all weights are to be trained; leave out LoRA's options, or set the tuning to lora"},
+      {!is_compact || !shares_head,
+       "columns in the compact encoding cannot share a head; use other experts, or a text "
+       "encoding"},
+      {asked.head_rank() == 0 || asked.experts() == v1::EXPERTS_LOW_RANK_HEADS,
+       "head_rank goes only with the experts low_rank_heads"},
+  });
+}
+
+LoraOptions LoraOf(const v1::TrainSpec& spec) {
+  const v1::Method& method = spec.method();
+  LoraOptions lora = {.dropout = method.lora_dropout()};
+  if (spec.lora_rank() > 0) lora.rank = spec.lora_rank();
+  if (method.lora_alpha() > 0) lora.scale = method.lora_alpha() / static_cast<double>(lora.rank);
+  if (!method.lora_modules().empty()) {
+    lora.modules.assign(method.lora_modules().begin(), method.lora_modules().end());
+  }
+  return lora;
+}
+
+Heads HeadsOf(v1::Experts experts) {
+  if (experts == v1::EXPERTS_HEADS || experts == v1::EXPERTS_MLPS_AND_HEADS) return Heads::kOwn;
+  return experts == v1::EXPERTS_LOW_RANK_HEADS ? Heads::kLowRank : Heads::kShared;
+}
 
 }  // namespace
 
-absl::StatusOr<Recipe> FindRecipe(const v1::TrainSpec& spec) {
-  const auto* recipe = spec.recipe().empty()
-                           ? kRecipes.begin()
-                           : std::ranges::find(kRecipes, spec.recipe(), &Recipe::name);
-  if (recipe == kRecipes.end()) {
-    const auto name = [](std::string* out, const Recipe& known) { out->append(known.name); };
-    return absl::InvalidArgumentError(
-        absl::StrCat("unknown recipe ", Quoted(spec.recipe()),
-                     "; use one of: ", absl::StrJoin(kRecipes, ", ", name)));
-  }
-  if (recipe->base_model.empty() && (!spec.base_model().empty() || spec.lora_rank() != 0)) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("the recipe ", recipe->name,
-                     " trains from scratch; leave out the base model and the LoRA rank"));
-  }
-  if (spec.lora_rank() > kMostLoraRank) {
-    return absl::InvalidArgumentError(absl::StrCat("lora_rank can be at most ", kMostLoraRank));
-  }
-  return *recipe;
+absl::StatusOr<v1::TrainSpec> ApplyRecipe(const v1::TrainSpec& spec) {
+  ASSIGN_OR_RETURN(v1::TrainSpec full, DefaultsOf(spec.recipe()));
+  RETURN_IF_ERROR(CheckRanges(spec));
+  const bool from_scratch = full.base_model().empty();
+  // Merging would join the two lists.
+  if (!spec.method().lora_modules().empty()) full.mutable_method()->clear_lora_modules();
+  full.MergeFrom(spec);
+  RETURN_IF_ERROR(CheckCombination(spec, full, from_scratch));
+  return full;
 }
 
-TrainOptions PlanTraining(const Recipe& recipe, const v1::TrainSpec& spec, TableSize table,
-                          const BackboneShape& backbone, Compute compute) {
-  TrainOptions options = recipe.defaults(table, backbone, compute);
-  const int64_t rows =
-      spec.epochs() > 0 ? spec.epochs() * table.training_rows : options.steps * options.batch_rows;
-  if (spec.batch_rows() > 0) {
-    options.batch_rows = std::min<int64_t>(spec.batch_rows(), table.training_rows);
-  }
-  options.steps = (rows + options.batch_rows - 1) / options.batch_rows;
-  options.validate_every =
-      1 + std::max(options.steps / kMostValidations,
-                   kTrainingPerValidation * table.validation_rows / options.batch_rows);
-  options.least_gain = kLeastGain * static_cast<double>(table.slots);
-  // The loss of a few hundred rows is too noisy to act on quickly.
-  options.patience = table.validation_rows < 500 ? 5 : 2;
-  options.seed = spec.seed();
-  if (spec.learning_rate() > 0) options.learning_rate = spec.learning_rate();
-  const absl::Duration max_time =
-      absl::Seconds(spec.max_time().seconds()) + absl::Nanoseconds(spec.max_time().nanos());
-  if (max_time > absl::ZeroDuration()) options.max_time = max_time;
-  return options;
+NetworkOptions NetworkOf(const v1::TrainSpec& spec) {
+  const v1::Method& method = spec.method();
+  const v1::Experts experts = method.experts();
+  NetworkOptions network = {
+      .spelled = method.encoding() != v1::ROW_ENCODING_COMPACT,
+      .shuffled = spec.table().order() == v1::COLUMN_ORDER_SHUFFLED,
+      .own_mlps = experts == v1::EXPERTS_MLPS || experts == v1::EXPERTS_MLPS_AND_HEADS,
+      .own_attention = experts == v1::EXPERTS_ATTENTION};
+  if (network.spelled) network.heads = HeadsOf(experts);
+  if (method.head_rank() > 0) network.head_rank = method.head_rank();
+  if (method.tuning() == v1::TUNING_LORA) network.lora = LoraOf(spec);
+  return network;
 }
 
 }  // namespace tabgen

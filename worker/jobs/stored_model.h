@@ -20,5 +20,8 @@ absl::StatusOr<std::string> WriteManifest(v1::ModelManifest manifest);
 absl::StatusOr<std::shared_ptr<const Generator>> LoadGenerator(std::string_view manifest,
                                                                std::string_view weights,
                                                                Compute compute);
+absl::StatusOr<std::shared_ptr<const Generator>> LoadGenerator(const v1::ModelManifest& manifest,
+                                                               std::string_view weights,
+                                                               Compute compute);
 
 }  // namespace tabgen

@@ -1,5 +1,8 @@
 #include "worker/jobs/training_loop.h"
 
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "google/protobuf/util/time_util.h"
 #include "spdlog/spdlog.h"
@@ -11,6 +14,8 @@ namespace {
 
 // Reading the loss waits for the device, so it is not done on every step.
 constexpr absl::Duration kProgressEvery = absl::Milliseconds(200);
+// A large network's checkpoint is slow to write. Training goes on for this many times as long.
+constexpr int kTrainingPerCheckpoint = 10;
 
 google::protobuf::Duration ToProto(absl::Duration duration) {
   return google::protobuf::util::TimeUtil::MillisecondsToDuration(
@@ -43,18 +48,22 @@ v1::StopReason ToProto(TrainingEnd end) {
   return v1::STOP_REASON_UNSPECIFIED;
 }
 
-double RowsPerSecond(const Schedule& schedule, const TrainOptions& options) {
-  return static_cast<double>(schedule.steps * options.batch_rows) / schedule.seconds;
+double RowsPerSecond(const TrainingProgress& done, const TrainOptions& options) {
+  return static_cast<double>(done.steps * options.batch_rows) / done.seconds;
 }
 
 void UpdateProgress(const Trainer& trainer, const TrainOptions& options, v1::Progress& progress) {
-  const Schedule& schedule = trainer.schedule();
-  progress.set_done(schedule.steps);
-  progress.set_total(schedule.PlannedSteps(options));
+  const TrainingProgress done = trainer.progress();
+  progress.set_done(done.steps);
+  progress.set_total(done.planned_steps);
   progress.set_loss(trainer.RecentLoss());
-  progress.set_rows_per_second(RowsPerSecond(schedule, options));
-  *progress.mutable_time_left() = ToProto(absl::Seconds(schedule.seconds) / schedule.steps *
-                                          (progress.total() - schedule.steps));
+  progress.set_rows_per_second(RowsPerSecond(done, options));
+  *progress.mutable_time_left() =
+      ToProto(absl::Seconds(done.seconds) / done.steps * (done.planned_steps - done.steps));
+  if (const std::vector<double>& rates = options.learning_rates; rates.size() > 1) {
+    progress.set_detail(absl::StrCat("learning rate ", rates[done.trial], ", ", done.trial + 1,
+                                     " of ", rates.size()));
+  }
 }
 
 absl::Status Resume(Trainer& trainer, TaskContext& context) {
@@ -63,7 +72,7 @@ absl::Status Resume(Trainer& trainer, TaskContext& context) {
   RETURN_IF_ERROR(checkpoint.status());
   // A checkpoint only saves time, so one that is unusable does not fail the job.
   if (const absl::Status restored = trainer.Restore(*checkpoint); restored.ok()) {
-    spdlog::info("resumed from the checkpoint of step {}", trainer.schedule().steps);
+    spdlog::info("resumed from the checkpoint of step {}", trainer.progress().steps);
   } else {
     spdlog::warn("training starts over: {}", restored.message());
   }
@@ -96,18 +105,21 @@ absl::StatusOr<v1::TrainingReport> RunTrainer(Trainer& trainer, const TrainOptio
     }
     const absl::Status go_on = context.Tick();
     if (absl::IsCancelled(go_on) || (go_on.ok() && absl::Now() >= next_checkpoint)) {
+      const absl::Time start = absl::Now();
       RETURN_IF_ERROR(context.Write(v1::OBJECT_ROLE_CHECKPOINT, trainer.Checkpoint()));
-      next_checkpoint = absl::Now() + settings.checkpoint_every;
+      next_checkpoint = absl::Now() + std::max(settings.checkpoint_every,
+                                               kTrainingPerCheckpoint * (absl::Now() - start));
     }
     RETURN_IF_ERROR(go_on);
   }
 
   v1::TrainingReport report;
-  report.set_steps(trainer.schedule().steps);
-  *report.mutable_duration() = ToProto(absl::Seconds(trainer.schedule().seconds));
-  report.set_rows_per_second(RowsPerSecond(trainer.schedule(), options));
+  report.set_steps(trainer.progress().steps);
+  *report.mutable_duration() = ToProto(absl::Seconds(trainer.progress().seconds));
+  report.set_rows_per_second(RowsPerSecond(trainer.progress(), options));
   report.set_stop_reason(ToProto(*trainer.end()));
   *report.mutable_best() = ToProto(trainer.best(), slot_names);
+  report.set_learning_rate(trainer.best().learning_rate);
   report.set_compute(progress.compute());
   return report;
 }

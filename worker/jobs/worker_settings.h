@@ -4,13 +4,16 @@
 #include "absl/time/time.h"
 
 #include "worker/engine/compute.h"
+#include "worker/jobs/memory_limit.h"
 
 namespace tabgen {
 
 struct WorkerSettings {
   Compute compute;
-  // At most this much training is lost when a worker dies.
+  // How much training is lost when a worker dies, unless checkpoints are slow to write.
   absl::Duration checkpoint_every = absl::Seconds(30);
+  // A job that would need more is refused.
+  double memory_bytes = UsableMemory();
 };
 
 }  // namespace tabgen

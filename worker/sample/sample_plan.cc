@@ -60,6 +60,15 @@ double InputPositions(const v1::RowCoding& coding) {
   return positions;
 }
 
+// How many positions a cell takes, on average over the slots: one, unless it is spelled.
+double CellPositions(const v1::Spelling& spelling) {
+  double sum = 0;
+  for (const v1::ColumnSpelling& slot : spelling.slots()) {
+    sum += slot.name_size() + static_cast<double>(slot.tokens_size()) / slot.lengths_size();
+  }
+  return spelling.slots().empty() ? 1 : sum / spelling.slots_size();
+}
+
 }  // namespace
 
 RowRange SamplePlan::BlockOf(int64_t row) const {
@@ -68,13 +77,15 @@ RowRange SamplePlan::BlockOf(int64_t row) const {
   return {row / rows * rows, (row / rows + 1) * rows};
 }
 
-SamplePlan PlanSampling(const v1::RowCoding& coding, const BackboneShape& backbone,
+SamplePlan PlanSampling(const v1::ModelManifest& manifest, const BackboneShape& backbone,
                         Compute compute) {
   const Appetite& appetite = compute.on_gpu() ? kGpu : kCpu;
-  const double positions = InputPositions(coding) / InputRows(coding);
+  const v1::RowCoding& coding = manifest.coding();
+  const double positions =
+      CellPositions(manifest.spelling()) * InputPositions(coding) / InputRows(coding);
   const double row_cache_bytes =
       positions *
-      static_cast<double>(backbone.layers * 2 * backbone.width * (compute.bf16 ? 2 : 4));
+      static_cast<double>(backbone.layers * 2 * backbone.key_value_width * (compute.bf16 ? 2 : 4));
   const double row_work = positions * static_cast<double>(backbone.matrix_weights);
   const double rows_in_a_second = appetite.chunk_work / row_work;
   const double rows_in_chunk_bytes = kChunkBytes * InputRows(coding) / InputBytes(coding);

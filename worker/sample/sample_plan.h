@@ -37,7 +37,7 @@ struct SamplePlan {
   int64_t impute_drafts = 0;
 };
 
-SamplePlan PlanSampling(const v1::RowCoding& coding, const BackboneShape& backbone,
+SamplePlan PlanSampling(const v1::ModelManifest& manifest, const BackboneShape& backbone,
                         Compute compute);
 
 }  // namespace tabgen

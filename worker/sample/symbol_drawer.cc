@@ -37,15 +37,19 @@ absl::Status SymbolDrawer::Draw(std::span<CellRequest> requests) {
     prefixes_.emplace_back(request.prefix).next_slot = request.slot;
   }
   const std::span<const Prediction> predictions = decoder_->Step(prefixes_);
+  const auto probabilities = [&](size_t i) {
+    return real_first_ && requests[i].slot == 0 ? std::span<const float>()
+                                                : predictions[i].probabilities;
+  };
   if (inspector()) {
     RETURN_IF_ERROR(inspector()(requests, [&](const CellRequest& request) -> const auto& {
-      SetProposal(request, predictions[&request - requests.data()].probabilities, distribution_);
+      SetProposal(request, probabilities(&request - requests.data()), distribution_);
       return distribution_;
     }));
   }
   for (size_t i = 0; i < requests.size(); ++i) {
     CellRequest& request = requests[i];
-    DrawSymbol(request, predictions[i].probabilities, draws_.Uniform(request.key), distribution_);
+    DrawSymbol(request, probabilities(i), draws_.Uniform(request.key), distribution_);
     request.prefix = {predictions[i].node, request.codec->SymbolOf(request.cell.piece)};
   }
   return absl::OkStatus();

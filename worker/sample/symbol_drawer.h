@@ -12,9 +12,10 @@ namespace tabgen {
 
 class SymbolDrawer final : public CellDrawer {
  public:
-  // `draws` must outlive the drawer.
-  SymbolDrawer(std::unique_ptr<Decoder> decoder, const Draws& draws)
-      : decoder_(std::move(decoder)), draws_(draws) {}
+  // `draws` must outlive the drawer. With `real_first`, slot 0 follows the input's frequencies and
+  // not the network.
+  SymbolDrawer(std::unique_ptr<Decoder> decoder, const Draws& draws, bool real_first = false)
+      : decoder_(std::move(decoder)), draws_(draws), real_first_(real_first) {}
 
   absl::Status Draw(std::span<CellRequest> requests) override;
   void Reset() override { decoder_->Reset(); }
@@ -22,6 +23,7 @@ class SymbolDrawer final : public CellDrawer {
  private:
   std::unique_ptr<Decoder> decoder_;
   const Draws& draws_;
+  bool real_first_;
   std::vector<Prefix> prefixes_;
   CellDistribution distribution_;
 };

@@ -6,7 +6,7 @@
 
 #include "nlohmann/json.hpp"
 
-#include "tests/cached_distilgpt2.h"
+#include "tests/cached_model.h"
 #include "tests/status_testing.h"
 #include "tests/temp_folder.h"
 
@@ -78,16 +78,52 @@ TEST(TokenizerTest, NamesWhatItCannotRead) {
   EXPECT_THAT(Tokenizer::Load(folder.path() / "none.json"), FailsWith(kNotFound, "none.json"));
 }
 
-TEST(TokenizerTest, MatchesTransformersOnDistilGpt2) {
-  const auto model = CachedDistilGpt2();
-  if (!model) GTEST_SKIP() << "distilbert/distilgpt2 is not in the Hugging Face cache";
+TEST(TokenizerTest, RefusesOtherKindsByName) {
+  const auto with = [](const char* patch) {
+    Json file = TinyTokenizer();
+    file.merge_patch(Json::parse(patch));
+    return Load(file);
+  };
+  EXPECT_THAT(with(R"({"model": {"byte_fallback": true}})"),
+              FailsWith(kUnimplemented, "SentencePiece"));
+  EXPECT_THAT(with(R"({"normalizer": {"type": "Lowercase"}})"),
+              FailsWith(kUnimplemented, "Lowercase"));
+  EXPECT_THAT(with(R"({"pre_tokenizer": {"type": "Metaspace"}})"),
+              FailsWith(kUnimplemented, "Metaspace"));
+  EXPECT_THAT(with(R"({"pre_tokenizer": {"type": "Sequence", "pretokenizers": [
+                        {"type": "Split", "behavior": "Isolated", "pattern": {"Regex": "("}},
+                        {"type": "ByteLevel"}]}})"),
+              FailsWith(kInvalidArgument, "no regular expression"));
+  EXPECT_THAT(with(R"({"model": {"vocab": {"a": -2}}})"), FailsWith(kInvalidArgument, "negative"));
+}
 
-  ASSERT_OK_AND_ASSIGN(const Tokenizer tokenizer, Tokenizer::Load(*model / "tokenizer.json"));
-  for (const Json& example : Json::parse(FileContents("tests/reference/distilgpt2_tokens.json"))) {
-    EXPECT_EQ(tokenizer.Encode(example["text"].get<std::string>()),
+void ExpectIds(const absl::StatusOr<Tokenizer>& tokenizer, const Json& examples) {
+  ASSERT_OK(tokenizer);
+  ASSERT_GT(examples.size(), 30);
+  for (const Json& example : examples) {
+    EXPECT_EQ(tokenizer->Encode(example["text"].get<std::string>()),
               example["ids"].get<std::vector<int32_t>>())
         << example["text"].dump();
   }
+}
+
+TEST(TokenizerTest, MatchesTransformersWithEachFamilysSteps) {
+  const Json references = Json::parse(FileContents("tests/reference/tiny_tokens.json"));
+  ASSERT_EQ(references.size(), 3);
+  for (const Json& reference : references) {
+    SCOPED_TRACE(reference["name"].dump());
+    ExpectIds(Load(reference["file"]), reference["examples"]);
+  }
+}
+
+using RealTokenizerTest = testing::TestWithParam<const char*>;
+INSTANTIATE_TEST_SUITE_P(Families, RealTokenizerTest, RealModels());
+
+TEST_P(RealTokenizerTest, MatchesTransformers) {
+  const auto model = CachedModel(GetParam());
+  if (!model) GTEST_SKIP() << GetParam() << " is not in the Hugging Face cache";
+  ExpectIds(Tokenizer::Load(*model / "tokenizer.json"),
+            Json::parse(ReferenceOf(GetParam(), "tokens")));
 }
 
 }  // namespace

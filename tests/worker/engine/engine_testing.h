@@ -53,16 +53,17 @@ inline Sequences ExampleRows(int64_t count, uint32_t seed) {
 inline std::vector<Slot> ExampleSlots() {
   std::vector<Slot> slots;
   for (const int32_t size : {3, 41, 2}) {
-    Slot& slot = slots.emplace_back(Slot{.ordered_symbols = size == 41 ? 40 : 0, .tokens = {size}});
+    Slot& slot = slots.emplace_back(
+        Slot{.ordered_symbols = size == 41 ? 40 : 0, .tokens = {size}, .is_part = size == 2});
     for (int32_t i = 0; i < size; ++i) slot.symbols.push_back({.count = 10, .tokens = {size, i}});
   }
   return slots;
 }
 
-inline Batch WholeBatch(const Sequences& sequences, int64_t slots = 3) {
+inline Batch WholeBatch(const Sequences& sequences) {
   std::vector<int64_t> rows(sequences.size());
   std::iota(rows.begin(), rows.end(), 0);
-  return {sequences, rows, slots};
+  return Batcher({.slots = ExampleSlots()}).Make(sequences, rows);
 }
 
 }  // namespace tabgen

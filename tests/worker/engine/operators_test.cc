@@ -9,6 +9,7 @@
 #include "worker/engine/layer_norm.h"
 #include "worker/engine/linear.h"
 #include "worker/engine/mixture.h"
+#include "worker/engine/routed_linear.h"
 #include "worker/engine/small_product.h"
 
 namespace tabgen {
@@ -46,16 +47,19 @@ INSTANTIATE_TEST_SUITE_P(Bf16, OperatorsTest, testing::Bool());
 
 TEST_P(OperatorsTest, TreeAttentionMatchesAttentionOverWholeRows) {
   const Batch batch = WholeBatch(ExampleRows(60, 1));
-  const int64_t used_nodes = 1 + std::ranges::max(batch.row_nodes);
-  ASSERT_LT(used_nodes, std::ssize(batch.choice_nodes) / 2) << "prefixes are not shared";
+  const int64_t used_nodes = 1 + std::ranges::max(batch.last_nodes);
+  ASSERT_LT(used_nodes, 60) << "prefixes are not shared";
   for (const int64_t head_width : {16, 48}) {
-    const auto attend = [&](Attention::Kernels kernels) {
-      return [&, kernels](const at::Tensor& qkv) {
-        return BatchAttention(batch, kernels).Attend(0, qkv, 3);
+    for (const AttentionHeads heads : {AttentionHeads{3, 3}, AttentionHeads{6, 2}}) {
+      const auto attend = [&](Attention::Kernels kernels) {
+        return [&, kernels](const at::Tensor& qkv) {
+          return BatchAttention(batch, kernels).Attend(0, qkv, heads);
+        };
       };
-    };
-    ExpectSame(attend(Attention::Kernels::kFastest), attend(Attention::Kernels::kPlain),
-               Random({batch.tree.size(), 9 * head_width}), used_nodes, tolerance());
+      ExpectSame(attend(Attention::Kernels::kFastest), attend(Attention::Kernels::kPlain),
+                 Random({batch.tree.size(), (heads.queries + 2 * heads.key_values) * head_width}),
+                 used_nodes, tolerance());
+    }
   }
 }
 
@@ -68,8 +72,8 @@ TEST_P(OperatorsTest, CachedAttentionMatchesItsPlainForm) {
     // Parents of every depth, so that the paths differ in length.
     for (int32_t parent = Prefix::kNoParent; parent < first; ++parent) tree.Add({parent, step});
     tree.Seal(first);
-    const at::Tensor qkv = Random({tree.size() - first, 96});
-    EXPECT_TRUE(Close(fastest.Attend(0, qkv, 2), plain.Attend(0, qkv, 2), tolerance()));
+    const at::Tensor qkv = Random({tree.size() - first, 128});
+    EXPECT_TRUE(Close(fastest.Attend(0, qkv, {4, 2}), plain.Attend(0, qkv, {4, 2}), tolerance()));
   }
 }
 
@@ -77,10 +81,11 @@ TEST_P(OperatorsTest, FrozenLinearWithLoraMatchesItsMergedWeight) {
   const at::Device device = DeviceOf(compute());
   TensorMap weights = {{"x.weight", at::randn({48, 80}, device)},
                        {"x.bias", at::randn({80}, device)},
+                       {"x.lora_scale", at::full({}, 2.0)},
                        {"x.lora_a", at::randn({48, 4}, device).requires_grad_()},
                        {"x.lora_b", at::randn({4, 80}, device).requires_grad_()}};
   const Linear linear(weights, "x", compute());
-  MergeLora(weights);
+  MergeLora(weights, "x", at::kFloat);
   ASSERT_EQ(weights.size(), 2);
   const auto merged = [&](const at::Tensor& x) {
     return x.to(at::kFloat).mm(weights["x.weight"]) + weights["x.bias"];
@@ -100,6 +105,32 @@ TEST_P(OperatorsTest, LayerNormMatchesLibtorchs) {
   ExpectSame([&](const at::Tensor& input) { return fused(input, parameters); },
              [&](const at::Tensor& input) { return plain(input, parameters); }, x, 9, tolerance());
   ExpectSame(std::bind_front(fused, x), std::bind_front(plain, x), parameters, 9, tolerance());
+}
+
+TEST_P(OperatorsTest, RmsNormMatchesLibtorchs) {
+  const at::Tensor gain = Random({48}).to(at::kFloat);
+  ExpectSame(
+      LayerNorm({{"n.weight", gain}}, "n", 1e-3),
+      [&](const at::Tensor& x) { return at::rms_norm(x.to(at::kFloat), {48}, gain, 1e-3); },
+      Random({9, 48}) * 3 + 1, 9, tolerance());
+}
+
+TEST_P(OperatorsTest, EachNodeGoesToItsSlotsExpert) {
+  const at::Tensor copies = Random({3, 32, 16}).to(at::kFloat);
+  TensorMap weights = {{"x.weight", copies[0]}};
+  CopyForEachSlot(weights, "x", 3);
+  for (int64_t slot = 0; const std::string& copy : CopiesOf(weights, "x")) {
+    weights[copy + ".weight"] = copies[slot++].clone().requires_grad_();
+  }
+  const std::vector<int32_t> slots = {2, 0, 2, 2, 0, 2, 2};
+  const RoutedLinear routed(weights, "x", compute());
+  Routes routes(slots);
+  const auto one_by_one = [&](const at::Tensor& x) {
+    const at::Tensor own = copies.index_select(0, Indices(slots, x.device()));
+    return x.to(at::kFloat).unsqueeze(1).bmm(own).squeeze(1);
+  };
+  ExpectSame([&](const at::Tensor& x) { return routed(x, routes, {}); }, one_by_one,
+             Random({7, 32}), 7, tolerance());
 }
 
 TEST(SmallProductTest, MatchesLibtorchsWithRaggedEdges) {

@@ -1,6 +1,7 @@
 #include "worker/engine/trainer.h"
 
 #include <cmath>
+#include <set>
 #include <tuple>
 
 #include "tests/status_testing.h"
@@ -24,7 +25,8 @@ class TrainerTest : public testing::TestWithParam<std::tuple<bool, bool>> {
     if (!lora()) return;
     WriteTinyCheckpoint(folder.path());
     network.backbone_config = FileContents(folder.path() / "config.json");
-    network.pretrained = folder.path() / "model.safetensors";
+    network.pretrained = {folder.path() / "model.safetensors"};
+    network.lora.emplace();
   }
 
   static bool lora() { return std::get<0>(GetParam()); }
@@ -67,7 +69,7 @@ class TrainerTest : public testing::TestWithParam<std::tuple<bool, bool>> {
   NetworkOptions network = {.backbone_config = SmallBackboneConfig(2, 32, 8),
                             .slots = ExampleSlots()};
   TrainOptions options = {
-      .steps = 160, .batch_rows = 128, .learning_rate = 0.01, .validate_every = 20};
+      .steps = 160, .batch_rows = 128, .learning_rates = {0.01}, .validate_every = 20};
 };
 
 INSTANTIATE_TEST_SUITE_P(LoraAndBf16, TrainerTest,
@@ -93,10 +95,10 @@ TEST_P(TrainerTest, LearnsTheTrueDistributionAndDecodesIt) {
 TEST_P(TrainerTest, ResumesFromACheckpointAsIfNeverStopped) {
   options.steps = 40;
   const auto original = NewTrainer();
-  while (original->schedule().steps < 25) ASSERT_OK(original->Step());
+  while (original->progress().steps < 25) ASSERT_OK(original->Step());
   const auto resumed = NewTrainer();
   ASSERT_OK(resumed->Restore(original->Checkpoint()));
-  EXPECT_EQ(resumed->schedule().steps, 25);
+  EXPECT_EQ(resumed->progress().steps, 25);
   Finish(*original);
   Finish(*resumed);
   // A GPU sums gradients in no fixed order.
@@ -109,11 +111,11 @@ TEST_P(TrainerTest, ResumesFromACheckpointAsIfNeverStopped) {
 
 TEST_P(TrainerTest, StopsWhenHeldOutRowsGetWorseAndKeepsTheBestWeights) {
   training = ExampleRows(8, 1);
-  options = {.steps = 1000, .batch_rows = 8, .learning_rate = 0.02, .validate_every = 10};
+  options = {.steps = 1000, .batch_rows = 8, .learning_rates = {0.02}, .validate_every = 10};
   const auto trainer = NewTrainer();
   Finish(*trainer);
   EXPECT_EQ(trainer->end(), TrainingEnd::kConverged);
-  EXPECT_LT(trainer->best().step, trainer->schedule().steps - 20);
+  EXPECT_LT(trainer->best().step, trainer->progress().steps - 20);
   ASSERT_OK_AND_ASSIGN(const Model model,
                        Model::Load(network.backbone_config, trainer->Export(), compute()));
   EXPECT_THAT(DecodedLosses(*model.NewDecoder()),
@@ -136,17 +138,56 @@ TEST_P(TrainerTest, RefusesAnotherNetworksCheckpoint) {
 }
 
 TEST_P(TrainerTest, RefusesARowLongerThanTheContext) {
-  training.Add(std::vector<Choice>(65, {2, 1}));
+  training.Add(std::vector<Choice>(257, {2, 1}));
   EXPECT_THAT(Trainer::Create(network, options, training, validation, compute()),
-              FailsWith(StatusCode::kInvalidArgument, "65 positions"));
+              FailsWith(StatusCode::kInvalidArgument, "257 positions"));
 }
 
 TEST_P(TrainerTest, SaysSoWhenTrainingDiverges) {
-  options.learning_rate = 1e20;
+  options.learning_rates = {1e20};
   const auto trainer = NewTrainer();
   absl::Status status;
   while (status.ok() && !trainer->end()) status = trainer->Step().status();
   EXPECT_THAT(status, FailsWith(StatusCode::kInvalidArgument, "lower learning rate"));
+}
+
+TEST_P(TrainerTest, KeepsTheLearningRateWithTheLowestHeldOutLoss) {
+  options.steps = 20;
+  const auto alone = NewTrainer();
+  Finish(*alone);
+  options.learning_rates = {1e20, 1e-6, 0.01, 1e-5};
+  auto trainer = NewTrainer();
+  while (trainer->progress().steps < 30) ASSERT_OK(trainer->Step());
+  const std::string checkpoint = trainer->Checkpoint();
+  trainer = NewTrainer();
+  ASSERT_OK(trainer->Restore(checkpoint));
+  Finish(*trainer);
+  EXPECT_EQ(trainer->progress().steps, 80);
+  EXPECT_EQ(trainer->best().learning_rate, 0.01);
+  EXPECT_THAT(trainer->best().validation, Pointwise(DoubleNear(1e-2), alone->best().validation));
+}
+
+TEST(BatcherTest, ShufflesARowsOwnCellsAndLeavesItsItemsLast) {
+  const Batcher batcher({.slots = ExampleSlots(), .shuffled = true});
+  const Sequences rows = ExampleRows(1, 1);
+  std::set<std::vector<int32_t>> orders;
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    const std::vector<int32_t> slots = batcher.Make(rows, {{0}}, seed).tree.next_slots();
+    orders.emplace(slots.begin(), slots.begin() + 3);
+  }
+  EXPECT_EQ(orders, (std::set<std::vector<int32_t>>{{0, 1, 2}, {1, 0, 2}}));
+}
+
+TEST(BatcherTest, PredictsOnlyWhereSpellingsFork) {
+  const Slot slot = {.symbols = {{.tokens = {5, 6, 9}}, {.tokens = {5, 7, 9}}}, .tokens = {1, 2}};
+  const Batcher batcher({.slots = {slot}, .spelled = true});
+  Sequences rows;
+  rows.Add({{{0, 1}}});
+  const Batch batch = batcher.Make(rows, {{0}});
+  EXPECT_EQ(batcher.Positions(rows[0]), 5);
+  ASSERT_THAT(batch.targets[0].nodes, testing::ElementsAre(3));
+  EXPECT_EQ(batcher.tries()[0].tokens()[batch.targets[0].symbols[0]], 7);
+  EXPECT_EQ(batch.targets[0].options[0].size(), 2);
 }
 
 TEST(ComputeTest, NamesAnUnknownOrAbsentDevice) {

@@ -26,6 +26,12 @@ constexpr std::string_view kConfigEtag = "30fa1ceaf36334498cbd5a1e976cd4e7a7b63c
 constexpr std::string_view kTokenizerEtag = "703b7a069546be142c86fe0fef8a4e9c1c84b110";
 constexpr std::string_view kWeightsEtag =
     "9a129038d9a00aed0cf6a7ea059ca50a813449061ab87848cf1a13eafdf33b2c";
+constexpr std::string_view kIndex =
+    R"({"weight_map": {"a": "1.safetensors", "b": "2.safetensors", "c": "1.safetensors"}})";
+constexpr std::string_view kIndexEtag = "15f1ee9397897a36b5c453a0309000e9c385cae4";
+
+// Its contents and its ETag.
+using File = std::pair<std::string_view, std::string_view>;
 
 std::string Response(std::string_view status, std::string_view headers, std::string_view body,
                      size_t length) {
@@ -48,8 +54,10 @@ class HubTest : public testing::Test {
     for (const char* name : {"HF_ENDPOINT", "HF_HUB_CACHE", "HF_TOKEN"}) unsetenv(name);
   }
 
-  static absl::StatusOr<BaseModelFiles> Fetch(std::string_view name, std::string_view at = "") {
-    return FetchBaseModel(name, at, [](int64_t, int64_t) { return absl::OkStatus(); });
+  static absl::StatusOr<BaseModelFiles> Fetch(
+      std::string_view name,
+      const DownloadProgress& progress = [](int64_t, int64_t) { return absl::OkStatus(); }) {
+    return FetchBaseModel(name, progress, [](const fs::path&) { return absl::OkStatus(); });
   }
 
   std::string AnswerAsHub(const std::string& request) {
@@ -60,19 +68,24 @@ class HubTest : public testing::Test {
       return Response("307 Moved",
                       "Location: /owner/tiny" + path.substr(0, path.find(' ')) + "\r\n", "", 0);
     }
-    if (!StrContains(request, " /owner/tiny/") || !StrContains(request, "Bearer test-token")) {
-      return Response("401 Unauthorized", "", "", 0);
+    if (!StrContains(request, " /owner/tiny/")) return Response("401 Unauthorized", "", "", 0);
+    if (!StrContains(request, "Bearer test-token")) {
+      return Response("403 Forbidden", "X-Error-Code: GatedRepo\r\n", "", 0);
     }
-    if (StrContains(request, "/model.safetensors ")) {
+    if (is_sharded && StrContains(request, "/model.safetensors ")) {
+      return Response("404 Not Found", "X-Error-Code: EntryNotFound\r\n", "", 0);
+    }
+    if (StrContains(request, ".safetensors ")) {
       return Response("302 Found",
                       absl::StrCat("Location: ", storage.url(), "/blob\r\nX-Linked-Etag: \"",
                                    weights_etag, "\"\r\nX-Linked-Size: 7\r\n"),
                       "", 0);
     }
-    const bool is_config = StrContains(request, "/config.json ");
-    const std::string body = is_config ? "config" : "tokenizer";
-    return Response("200 OK",
-                    absl::StrCat("ETag: W/\"", is_config ? kConfigEtag : kTokenizerEtag, "\"\r\n"),
+    const auto [body, etag] = StrContains(request, "/config.json ") ? File{"config", kConfigEtag}
+                              : StrContains(request, ".index.json ")
+                                  ? File{kIndex, kIndexEtag}
+                                  : File{"tokenizer", kTokenizerEtag};
+    return Response("200 OK", absl::StrCat("ETag: W/\"", etag, "\"\r\n"),
                     request.starts_with("GET") ? body : "", body.size());
   }
 
@@ -81,6 +94,7 @@ class HubTest : public testing::Test {
   std::atomic<const char*> weights = "weights";
   std::string_view weights_etag = kWeightsEtag;
   std::atomic<bool> is_down = false;
+  std::atomic<bool> is_sharded = false;
   std::atomic<int> hub_requests = 0;
   std::atomic<int> weight_downloads = 0;
   const MockHttpServer storage{[this](const std::string& request) {
@@ -94,7 +108,7 @@ class HubTest : public testing::Test {
 TEST_F(HubTest, FillsTheStandardCache) {
   std::pair<int64_t, int64_t> last;
   ASSERT_OK_AND_ASSIGN(const BaseModelFiles files,
-                       FetchBaseModel("owner/tiny", "", [&](int64_t done, int64_t total) {
+                       Fetch("owner/tiny", [&](int64_t done, int64_t total) {
                          last = {done, total};
                          return absl::OkStatus();
                        }));
@@ -104,6 +118,31 @@ TEST_F(HubTest, FillsTheStandardCache) {
   EXPECT_EQ(FileContents(model / "refs/main"), kCommit);
   EXPECT_EQ(fs::read_symlink(files.folder / "config.json"), fs::path("../../blobs") / kConfigEtag);
   EXPECT_EQ(FileContents(files.folder / "model.safetensors"), "weights");
+}
+
+TEST_F(HubTest, FetchesTheShardsThatAnIndexLists) {
+  is_sharded = true;
+  ASSERT_OK_AND_ASSIGN(const BaseModelFiles files, Fetch("owner/tiny"));
+  ASSERT_THAT(files.weights,
+              testing::ElementsAre(files.folder / "1.safetensors", files.folder / "2.safetensors"));
+  EXPECT_EQ(FileContents(files.weights[1]), "weights");
+  is_down = true;
+  EXPECT_EQ(Fetch("owner/tiny").value().weights, files.weights);
+}
+
+TEST_F(HubTest, AGatedModelAsksForAToken) {
+  setenv("HF_TOKEN", "another-token", 1);
+  EXPECT_THAT(Fetch("owner/tiny"), FailsWith(kPermissionDenied, "HF_TOKEN"));
+}
+
+TEST_F(HubTest, DownloadsNoWeightsOfAModelThatIsRefused) {
+  const auto refuse = [](const fs::path& folder) {
+    return absl::UnimplementedError(FileContents(folder / "config.json"));
+  };
+  const auto go_on = [](int64_t, int64_t) { return absl::OkStatus(); };
+  EXPECT_EQ(FetchBaseModel("owner/tiny", go_on, refuse).status(),
+            absl::UnimplementedError("config"));
+  EXPECT_EQ(weight_downloads, 0);
 }
 
 TEST_F(HubTest, FollowsARenamedModel) { EXPECT_OK(Fetch("old-name")); }
@@ -127,7 +166,7 @@ TEST_F(HubTest, StopsWhenTheCallerSaysSo) {
   const auto stop = [](int64_t done, int64_t /*total*/) {
     return done > 15 ? absl::CancelledError("enough") : absl::OkStatus();
   };
-  EXPECT_EQ(FetchBaseModel("owner/tiny", "", stop).status(), absl::CancelledError("enough"));
+  EXPECT_EQ(Fetch("owner/tiny", stop).status(), absl::CancelledError("enough"));
   EXPECT_FALSE(fs::exists(model / "blobs" / kWeightsEtag));
 }
 
@@ -143,7 +182,6 @@ TEST_F(HubTest, UsesTheCacheWhenItCan) {
   is_down = true;
   EXPECT_OK(Fetch("owner/tiny"));
   hub_requests = 0;
-  EXPECT_OK(Fetch("owner/tiny", kCommit));
   setenv("HF_HUB_OFFLINE", "yes", 1);
   EXPECT_OK(Fetch("owner/tiny"));
   EXPECT_THAT(Fetch("owner/other"), FailsWith(kFailedPrecondition, "HF_HUB_OFFLINE"));
@@ -161,7 +199,6 @@ TEST_F(HubTest, NamesStayInsideTheCache) {
   for (const char* name : {"", "..", "../tiny", "a/b/c", "a--b", "a/b?c", "a b"}) {
     EXPECT_THAT(Fetch(name), FailsWith(kInvalidArgument, "Hugging Face name")) << name;
   }
-  EXPECT_THAT(Fetch("owner/tiny", "../x"), FailsWith(kInvalidArgument, "not a commit"));
   weights_etag = "../../outside";
   EXPECT_THAT(Fetch("owner/tiny"), FailsWith(kFailedPrecondition, "checksum"));
 }
@@ -174,6 +211,13 @@ TEST_F(HubTest, AFolderNeedsAllOfItsFiles) {
   EXPECT_THAT(Fetch(folder), FailsWith(kNotFound, "has no tokenizer.json"));
   cache.Write("tokenizer.json", "");
   EXPECT_OK(Fetch(folder));
+
+  fs::remove(cache.path() / "model.safetensors");
+  cache.Write("model.safetensors.index.json", std::string(kIndex));
+  cache.Write("1.safetensors", "");
+  EXPECT_THAT(Fetch(folder), FailsWith(kNotFound, "has no 2.safetensors"));
+  cache.Write("model.safetensors.index.json", R"({"weight_map": {"a": "../1.safetensors"}})");
+  EXPECT_THAT(Fetch(folder), FailsWith(kInvalidArgument, "files beside it"));
 }
 
 TEST_F(HubTest, FindsTheCacheAndTheTokenUnderTheHomeFolder) {

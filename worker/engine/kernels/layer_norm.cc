@@ -22,7 +22,7 @@ template <typename T>
 struct StandardRow {
   StandardRow(const LayerNorm& norm, int64_t row)
       : input(static_cast<const T*>(norm.input) + row * norm.width),
-        mean(Mean(norm.width, [&](int64_t at) { return Load(input + at); })) {
+        mean(norm.centred ? Mean(norm.width, [&](int64_t at) { return Load(input + at); }) : 0) {
     const float variance = Mean(norm.width, [&](int64_t at) { return At(at) * At(at); });
     scale = 1 / std::sqrt(variance + norm.epsilon);
   }
@@ -51,7 +51,7 @@ void Backward(const LayerNorm& norm, int64_t rows, const T* output_gradient, T* 
     const StandardRow<T> x(norm, row);
     const T* incoming = output_gradient + row * norm.width;
     const auto by_x = [&](int64_t at) { return Load(incoming + at) * Load(norm.gain + at); };
-    const float shift = Mean(norm.width, by_x);
+    const float shift = norm.centred ? Mean(norm.width, by_x) : 0;
     const float stretch = Mean(norm.width, [&](int64_t at) { return by_x(at) * x.At(at); });
     for (int64_t at = 0; at < norm.width; at += kLanes) {
       Store((by_x(at) - shift - x.At(at) * stretch) * x.scale,

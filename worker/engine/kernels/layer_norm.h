@@ -11,6 +11,8 @@ inline constexpr int64_t kNormWidthMultiple = 16;
 // The input, the output and their gradients are contiguous, and hold bf16 or fp32 numbers.
 struct LayerNorm {
   bool bf16 = false;
+  // Whether a row's mean is subtracted. An RMS norm leaves it.
+  bool centred = true;
   int64_t width = 0;
   float epsilon = 0;
   const void* input = nullptr;

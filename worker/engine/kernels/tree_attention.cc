@@ -24,51 +24,57 @@ template <typename T, int64_t kWidth>
 class Kernel {
  public:
   Kernel(const TreeAttention& attention, int64_t begin_head, int64_t end_head)
-      : attention_(attention),
-        begin_(begin_head * width()),
-        end_(end_head * width()),
-        scale_(1 / std::sqrt(static_cast<float>(width()))) {}
+      : attention_(attention), scale_(1 / std::sqrt(static_cast<float>(width()))) {
+    for (int64_t head = begin_head * attention.group; head < end_head * attention.group; ++head) {
+      heads_.push_back({head * width(), head / attention.group * width()});
+    }
+  }
 
   void Forward(T* output) {
-    ForEachHead([&](int64_t node, int64_t column, Path path, const float* weights, float scale) {
-      for (int64_t at = column; at < column + width(); at += kLanes) {
+    ForEachHead([&](int64_t node, Head head, Path path, const float* weights, float scale) {
+      for (int64_t at = 0; at < width(); at += kLanes) {
         Lanes sum = {};
-        for (size_t i = 0; i < path.size(); ++i) sum += weights[i] * Load(Value(path[i]) + at);
-        Store(sum * scale, output + node * model_width() + at);
+        for (size_t i = 0; i < path.size(); ++i) {
+          sum += weights[i] * Load(Value(path[i]) + head.key + at);
+        }
+        Store(sum * scale, output + node * queries_width() + head.query + at);
       }
     });
   }
 
   void Backward(const T* output_gradient, float* gradient) {
-    const auto gradient_of = [&](int64_t node, int64_t part) {
-      return gradient + (3 * node + part) * model_width();
-    };
-    for (int64_t part = 0; part < 3 * attention_.node_count; ++part) {
-      std::fill(gradient_of(0, part) + begin_, gradient_of(0, part) + end_, 0);
+    const int64_t stride = queries_width() + 2 * keys_width();
+    float* const by_keys = gradient + queries_width();
+    float* const by_values = by_keys + keys_width();
+    for (int64_t node = 0; node < attention_.node_count; ++node) {
+      for (float* row : {by_keys + node * stride, by_values + node * stride}) {
+        std::fill(row + heads_.front().key, row + heads_.back().key + width(), 0);
+      }
     }
     std::vector<float> by_weight;
-    ForEachHead([&](int64_t node, int64_t column, Path path, const float* weights, float scale) {
-      const T* incoming = output_gradient + node * model_width();
+    ForEachHead([&](int64_t node, Head head, Path path, const float* weights, float scale) {
+      const T* incoming = output_gradient + node * queries_width() + head.query;
       if (by_weight.size() < path.size()) by_weight.resize(path.size());
       float mean = 0;
       for (size_t i = 0; i < path.size(); ++i) {
-        by_weight[i] = Dot(incoming + column, Value(path[i]) + column);
+        by_weight[i] = Dot(incoming, Value(path[i]) + head.key);
         mean += weights[i] * scale * by_weight[i];
       }
-      for (int64_t at = column; at < column + width(); at += kLanes) {
-        const Lanes query = Load(Query(node) + at);
+      for (int64_t at = 0; at < width(); at += kLanes) {
+        const Lanes query = Load(Query(node) + head.query + at);
         const Lanes by_output = Load(incoming + at);
+        const int64_t column = head.key + at;
         Lanes by_query = {};
         for (size_t i = 0; i < path.size(); ++i) {
           const float weight = weights[i] * scale;
           const float by_score = scale_ * weight * (by_weight[i] - mean);
-          float* by_key = gradient_of(path[i], 1) + at;
-          float* by_value = gradient_of(path[i], 2) + at;
-          by_query += by_score * Load(Key(path[i]) + at);
+          float* by_key = by_keys + path[i] * stride + column;
+          float* by_value = by_values + path[i] * stride + column;
+          by_query += by_score * Load(Key(path[i]) + column);
           Store(Load(by_key) + by_score * query, by_key);
           Store(Load(by_value) + weight * by_output, by_value);
         }
-        Store(by_query, gradient_of(node, 0) + at);
+        Store(by_query, gradient + node * stride + head.query + at);
       }
     });
   }
@@ -76,9 +82,15 @@ class Kernel {
  private:
   // A node and its ancestors.
   using Path = std::span<const int32_t>;
+  // A query head's first column among the queries, and among the keys or the values.
+  struct Head {
+    int64_t query;
+    int64_t key;
+  };
 
   int64_t width() const { return kWidth > 0 ? kWidth : attention_.head_width; }
-  int64_t model_width() const { return attention_.heads * width(); }
+  int64_t keys_width() const { return attention_.heads * width(); }
+  int64_t queries_width() const { return attention_.group * keys_width(); }
 
   const T* Query(int64_t index) const {
     return static_cast<const T*>(attention_.queries) + index * attention_.query_stride;
@@ -96,7 +108,7 @@ class Kernel {
     return Sum(sum);
   }
 
-  // Calls visit(node's index, head's first column, path, weights, 1 / sum of the weights).
+  // Calls visit(node's index, head, path, weights, 1 / sum of the weights).
   template <typename Visit>
   void ForEachHead(Visit visit) {
     FindPaths();
@@ -106,10 +118,11 @@ class Kernel {
       const float* weights = weights_.data();
       for (int64_t i = 0; i < count; ++i) {
         const Path path = PathOf(first + i);
-        for (int64_t column = begin_; column < end_; column += width(), weights += path.size()) {
+        for (const Head head : heads_) {
           float sum = 0;
           for (size_t j = 0; j < path.size(); ++j) sum += weights[j];
-          visit(first + i, column, path, weights, 1 / sum);
+          visit(first + i, head, path, weights, 1 / sum);
+          weights += path.size();
         }
       }
     }
@@ -132,8 +145,9 @@ class Kernel {
   // While decoding, each ancestor lies in another part of a cache that is larger than the core's.
   void Prefetch(Path path) const {
     constexpr int64_t kLine = 64 / sizeof(T);
+    const int64_t end = heads_.back().key + width();
     for (const int32_t node : path) {
-      for (int64_t column = begin_; column < end_; column += kLine) {
+      for (int64_t column = heads_.front().key; column < end; column += kLine) {
         __builtin_prefetch(Key(node) + column);
         __builtin_prefetch(Value(node) + column);
       }
@@ -141,20 +155,21 @@ class Kernel {
   }
 
   void FindWeights(int64_t first, int64_t count) {
-    const size_t size = (path_ends_[first + count] - path_ends_[first]) * (end_ - begin_) / width();
+    const size_t size = (path_ends_[first + count] - path_ends_[first]) * heads_.size();
     weights_.resize((size + kLanes - 1) / kLanes * kLanes);
     float* scores = weights_.data();
     for (int64_t i = first; i < first + count; ++i) {
       if (attention_.first_node > 0 && i + kAhead < attention_.node_count)
         Prefetch(PathOf(i + kAhead));
       const Path path = PathOf(i);
-      for (int64_t column = begin_; column < end_; column += width(), scores += path.size()) {
+      for (const Head head : heads_) {
         float highest = std::numeric_limits<float>::lowest();
         for (size_t j = 0; j < path.size(); ++j) {
-          scores[j] = Dot(Query(i) + column, Key(path[j]) + column);
+          scores[j] = Dot(Query(i) + head.query, Key(path[j]) + head.key);
           highest = std::max(highest, scores[j]);
         }
         for (size_t j = 0; j < path.size(); ++j) scores[j] -= highest;
+        scores += path.size();
       }
     }
     std::fill(weights_.begin() + size, weights_.end(), 0);
@@ -165,10 +180,9 @@ class Kernel {
   }
 
   TreeAttention attention_;
-  // The columns of this thread's heads.
-  int64_t begin_;
-  int64_t end_;
   float scale_;
+  // This thread's.
+  std::vector<Head> heads_;
   // The nodes' paths, one after another.
   std::vector<int32_t> nodes_;
   std::vector<size_t> path_ends_ = {0};
