@@ -2,9 +2,8 @@ include("${TABGEN_ROOT}/cmake/libtorch.cmake")
 
 # The kernels see no libtorch header, so their relaxed arithmetic cannot reach any other code.
 tabgen_library(tabgen_kernels worker/engine/kernels PRIVATE m)
-
-target_compile_options(tabgen_kernels PRIVATE
-  -ffast-math -fopenmp-simd -Wno-psabi)
+# In a debug build too, vectors must not cross a call between two instruction sets.
+target_compile_options(tabgen_kernels PRIVATE -O2 -ffast-math -fopenmp-simd -Wno-psabi)
 
 tabgen_library(tabgen_engine worker/engine
   PUBLIC absl::status absl::statusor absl::strings absl::flat_hash_map absl::time

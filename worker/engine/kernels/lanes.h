@@ -1,68 +1,146 @@
-// Sixteen floats that the compiler keeps in as few vector registers as the processor allows.
+// Vectors of floats as wide as the processor's registers. A kernel is a template over their type.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
-
-// Compiles a function once for each generation of x86-64 vector instructions. The loader picks the
-// best that the processor has, so one binary runs anywhere.
-#if defined(__x86_64__) && !defined(__clang__)
-#define TABGEN_TARGET_CLONES \
-  [[gnu::flatten, gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
-#else
-#define TABGEN_TARGET_CLONES
-#endif
+#include <utility>
 
 namespace tabgen::kernels {
 
-inline constexpr int64_t kLanes = 16;
+// Every vector's number of lanes divides this.
+inline constexpr int64_t kMostLanes = 16;
 
-using Lanes = float __attribute__((vector_size(kLanes * sizeof(float))));
 using Bf16 = uint16_t;
 
 namespace lanes_internal {
-using Words = uint32_t __attribute__((vector_size(kLanes * sizeof(uint32_t))));
-using Halves = Bf16 __attribute__((vector_size(kLanes * sizeof(Bf16))));
+
+template <typename T, int64_t kCount>
+struct Vector {
+  // NOLINTNEXTLINE(modernize-use-using): GCC drops the attribute from a dependent alias.
+  typedef T Type __attribute__((vector_size(kCount * sizeof(T))));
+};
+
+// Lane i of the result is lane `kSource(i)` of `a` followed by `b`.
+template <int64_t kCount, auto kSource, typename V>
+auto Shuffle(V a, V b) {
+  return [&]<size_t... kLane>(std::index_sequence<kLane...>) {
+    return __builtin_shufflevector(a, b, kSource(kLane)...);
+  }(std::make_index_sequence<kCount>());
+}
+
 }  // namespace lanes_internal
 
-inline Lanes Load(const float* source) {
+template <int64_t kCount, typename T = float>
+using LanesOf = lanes_internal::Vector<T, kCount>::Type;
+using Quad = LanesOf<4>;
+
+template <typename Lanes>
+inline constexpr int64_t kLanes = sizeof(Lanes) / sizeof(float);
+
+template <typename Lanes>
+Lanes Load(const float* source) {
   Lanes lanes;
   std::memcpy(&lanes, source, sizeof(lanes));
   return lanes;
 }
 
-inline Lanes Load(const Bf16* source) {
-  lanes_internal::Halves halves;
+template <typename Lanes>
+Lanes Load(const Bf16* source) {
+  constexpr int64_t kCount = kLanes<Lanes>;
+  LanesOf<kCount, Bf16> halves;
   std::memcpy(&halves, source, sizeof(halves));
   // A zero below each number. GCC would take four instructions to widen and shift them.
-  return std::bit_cast<Lanes>(__builtin_shufflevector(
-      lanes_internal::Halves{}, halves, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23, 8,
-      24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31));
+  return std::bit_cast<Lanes>(
+      lanes_internal::Shuffle<2 * kCount, [](size_t i) { return i % 2 * kCount + i / 2; }>(
+          decltype(halves){}, halves));
 }
 
-inline void Store(Lanes lanes, float* target) { std::memcpy(target, &lanes, sizeof(lanes)); }
+template <typename Lanes>
+void Store(Lanes lanes, float* target) {
+  std::memcpy(target, &lanes, sizeof(lanes));
+}
 
-inline void Store(Lanes lanes, Bf16* target) {
-  const auto halves = __builtin_convertvector(
-      (std::bit_cast<lanes_internal::Words>(lanes) + 0x8000) >> 16, lanes_internal::Halves);
+template <typename Lanes>
+void Store(Lanes lanes, Bf16* target) {
+  const auto words = std::bit_cast<LanesOf<kLanes<Lanes>, uint32_t>>(lanes);
+  const auto halves = __builtin_convertvector((words + 0x8000) >> 16, LanesOf<kLanes<Lanes>, Bf16>);
   std::memcpy(target, &halves, sizeof(halves));
 }
 
-inline float Sum(Lanes x) {
-  const auto eight = __builtin_shufflevector(x, x, 0, 1, 2, 3, 4, 5, 6, 7) +
-                     __builtin_shufflevector(x, x, 8, 9, 10, 11, 12, 13, 14, 15);
-  const auto four = __builtin_shufflevector(eight, eight, 0, 1, 2, 3) +
-                    __builtin_shufflevector(eight, eight, 4, 5, 6, 7);
-  const auto two = four + __builtin_shufflevector(four, four, 2, 3, 2, 3);
+// The sum of a vector's quads.
+template <typename Lanes>
+Quad Fold(Lanes x) {
+  constexpr int64_t kHalf = kLanes<Lanes> / 2;
+  if constexpr (kHalf < 4) {
+    return x;
+  } else {
+    return Fold(lanes_internal::Shuffle<kHalf, [](size_t i) { return i; }>(x, x) +
+                lanes_internal::Shuffle<kHalf, [](size_t i) { return kHalf + i; }>(x, x));
+  }
+}
+
+template <typename Lanes>
+float Sum(Lanes x) {
+  const Quad four = Fold(x);
+  const Quad two = four + __builtin_shufflevector(four, four, 2, 3, 2, 3);
   return two[0] + two[1];
+}
+
+// The sums of four vectors, for little more than the price of one.
+template <typename Lanes>
+Quad Sums(const std::array<Lanes, 4>& x) {
+  constexpr int64_t kCount = kLanes<Lanes>;
+  // In each quad: the sums of a's two pairs of lanes, and then of b's.
+  const auto pairs = [](Lanes a, Lanes b) {
+    constexpr auto kEven = [](size_t i) { return i / 4 * 4 + i % 2 * 2 + i % 4 / 2 * kCount; };
+    return lanes_internal::Shuffle<kCount, kEven>(a, b) +
+           lanes_internal::Shuffle<kCount, [](size_t i) { return decltype(kEven){}(i) + 1; }>(a, b);
+  };
+  return Fold(pairs(pairs(x[0], x[1]), pairs(x[2], x[3])));
 }
 
 // Replaces each value by `function` of it. Calls of exp and log go to glibc's vector versions.
 template <typename Function>
 void Transform(float* values, int64_t count, Function function) {
-#pragma omp simd simdlen(kLanes)
+#pragma omp simd
   for (int64_t i = 0; i < count; ++i) values[i] = function(values[i]);
+}
+
+namespace lanes_internal {
+
+// All that `kernel` calls is inlined, and so compiled for the same instructions.
+#if defined(__x86_64__) && !defined(__clang__)
+template <typename Kernel>
+[[gnu::flatten, gnu::target("arch=x86-64-v4")]] void WithAvx512(Kernel& kernel) {
+  kernel(LanesOf<16>{});
+}
+
+template <typename Kernel>
+[[gnu::flatten, gnu::target("arch=x86-64-v3")]] void WithAvx2(Kernel& kernel) {
+  kernel(LanesOf<8>{});
+}
+#endif
+
+}  // namespace lanes_internal
+
+// Calls kernel(Lanes{}), compiled for the best generation of x86-64 vector instructions that the
+// processor has, so one binary runs anywhere. Vectors wider than the registers would go through
+// the stack, at a fifth of the speed.
+template <typename Kernel>
+void WithLanes(Kernel kernel) {
+#if defined(__x86_64__) && !defined(__clang__)
+  if (__builtin_cpu_supports("x86-64-v4")) return lanes_internal::WithAvx512(kernel);
+  if (__builtin_cpu_supports("x86-64-v3")) return lanes_internal::WithAvx2(kernel);
+#endif
+  kernel(Quad{});
+}
+
+// Calls kernel(Lanes{}, T{}), where T is Bf16 or float.
+template <typename Kernel>
+void WithLanesAndType(bool bf16, Kernel kernel) {
+  WithLanes([&](auto lanes) { bf16 ? kernel(lanes, Bf16{}) : kernel(lanes, float{}); });
 }
 
 }  // namespace tabgen::kernels

@@ -32,21 +32,18 @@ struct Component {
 // The points, padded to whole vectors so that no loop has a scalar tail.
 std::vector<float> PaddedPoints(const MixtureDensity& mixture) {
   std::vector<float> points(mixture.points, mixture.points + mixture.point_count);
-  points.resize((mixture.point_count + kLanes - 1) / kLanes * kLanes);
+  points.resize((mixture.point_count + kMostLanes - 1) / kMostLanes * kMostLanes);
   return points;
 }
 
-}  // namespace
-
-TABGEN_TARGET_CLONES void MixtureDensityForward(const MixtureDensity& mixture, int64_t begin,
-                                                int64_t end, float* log_density) {
+void Forward(const MixtureDensity& mixture, int64_t begin, int64_t end, float* log_density) {
   const std::vector<float> points = PaddedPoints(mixture);
   std::vector<float> density(points.size());
   for (int64_t row = begin; row < end; ++row) {
     std::ranges::fill(density, kLeastDensity);
     for (int64_t k = 0; k < mixture.components; ++k) {
       const Component component(mixture, row, k);
-#pragma omp simd simdlen(kLanes)
+#pragma omp simd
       for (size_t i = 0; i < points.size(); ++i) {
         const float u = (points[i] - component.centre) * component.precision;
         density[i] += component.Density(Component::Base(u));
@@ -57,9 +54,8 @@ TABGEN_TARGET_CLONES void MixtureDensityForward(const MixtureDensity& mixture, i
   }
 }
 
-TABGEN_TARGET_CLONES void MixtureDensityBackward(const MixtureDensity& mixture, int64_t begin,
-                                                 int64_t end, const float* log_density,
-                                                 const float* output_gradient, float* gradient) {
+void Backward(const MixtureDensity& mixture, int64_t begin, int64_t end, const float* log_density,
+              const float* output_gradient, float* gradient) {
   const std::vector<float> points = PaddedPoints(mixture);
   std::vector<float> logs(points.size());
   std::vector<float> by_log(points.size());
@@ -67,7 +63,7 @@ TABGEN_TARGET_CLONES void MixtureDensityBackward(const MixtureDensity& mixture, 
   for (int64_t row = begin; row < end; ++row) {
     std::copy_n(log_density + row * mixture.point_count, mixture.point_count, logs.begin());
     std::copy_n(output_gradient + row * mixture.point_count, mixture.point_count, by_log.begin());
-#pragma omp simd simdlen(kLanes)
+#pragma omp simd
     for (size_t i = 0; i < points.size(); ++i) by_density[i] = by_log[i] * std::exp(-logs[i]);
 
     for (int64_t k = 0; k < mixture.components; ++k) {
@@ -75,7 +71,7 @@ TABGEN_TARGET_CLONES void MixtureDensityBackward(const MixtureDensity& mixture, 
       float by_height = 0;
       float by_u = 0;
       float by_log_u = 0;
-#pragma omp simd reduction(+ : by_height, by_u, by_log_u) simdlen(kLanes)
+#pragma omp simd reduction(+ : by_height, by_u, by_log_u)
       for (size_t i = 0; i < points.size(); ++i) {
         const float u = (points[i] - component.centre) * component.precision;
         const float base = Component::Base(u);
@@ -91,6 +87,21 @@ TABGEN_TARGET_CLONES void MixtureDensityBackward(const MixtureDensity& mixture, 
       out[2 * mixture.components] = by_height + by_log_u;
     }
   }
+}
+
+}  // namespace
+
+void MixtureDensityForward(const MixtureDensity& mixture, int64_t begin, int64_t end,
+                           float* log_density) {
+  WithLanes([&](auto /*lanes*/) { Forward(mixture, begin, end, log_density); });
+}
+
+void MixtureDensityBackward(const MixtureDensity& mixture, int64_t begin, int64_t end,
+                            const float* log_density, const float* output_gradient,
+                            float* gradient) {
+  WithLanes([&](auto /*lanes*/) {
+    Backward(mixture, begin, end, log_density, output_gradient, gradient);
+  });
 }
 
 }  // namespace tabgen::kernels

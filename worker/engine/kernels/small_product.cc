@@ -9,13 +9,13 @@
 namespace tabgen::kernels {
 namespace {
 
-constexpr int64_t kTileRows = 8;
-
 // Multiplies `a` with the columns of `b` from `first` on that fit kVectors vectors.
-template <int64_t kVectors>
+template <typename Lanes, int64_t kVectors>
 void AddPanel(const MatrixView& a, const MatrixView& b, int64_t first, float* panel,
               float* output) {
-  constexpr int64_t kWidth = kVectors * kLanes;
+  // As many sums as the registers hold: AVX-512 has 32, and the others 16.
+  constexpr int64_t kTileRows = kLanes<Lanes> == kMostLanes ? 8 : 6;
+  constexpr int64_t kWidth = kVectors * kLanes<Lanes>;
   const int64_t width = std::min(kWidth, b.columns - first);
   for (int64_t k = 0; k < b.rows; ++k) {
     const float* source = b.data + k * b.row_stride + first * b.column_stride;
@@ -38,19 +38,20 @@ void AddPanel(const MatrixView& a, const MatrixView& b, int64_t first, float* pa
       for (int64_t i = 0; i < kTileRows; ++i) {
 #pragma GCC unroll 2
         for (int64_t v = 0; v < kVectors; ++v) {
-          sums[i][v] += left[i][k * a.column_stride] * Load(panel + k * kWidth + v * kLanes);
+          sums[i][v] +=
+              left[i][k * a.column_stride] * Load<Lanes>(panel + k * kWidth + v * kLanes<Lanes>);
         }
       }
     }
     std::array<float, kTileRows * kWidth> tile;
 #pragma GCC unroll 16
     for (int64_t i = 0; i < kTileRows * kVectors; ++i)
-      Store(sums[i / kVectors][i % kVectors], &tile[i * kLanes]);
+      Store(sums[i / kVectors][i % kVectors], &tile[i * kLanes<Lanes>]);
     for (int64_t i = 0; i < std::min(kTileRows, a.rows - row); ++i) {
       float* target = output + (row + i) * b.columns + first;
       int64_t j = 0;
-      for (; j + kLanes <= width; j += kLanes)
-        Store(Load(target + j) + Load(&tile[i * kWidth + j]), target + j);
+      for (; j + kLanes<Lanes> <= width; j += kLanes<Lanes>)
+        Store(Load<Lanes>(target + j) + Load<Lanes>(&tile[i * kWidth + j]), target + j);
       for (; j < width; ++j) target[j] += tile[i * kWidth + j];
     }
   }
@@ -60,22 +61,24 @@ void AddPanel(const MatrixView& a, const MatrixView& b, int64_t first, float* pa
 
 bool SmallProductIsFast() {
 #ifdef __x86_64__
-  return __builtin_cpu_supports("avx512f");
+  return __builtin_cpu_supports("avx2");
 #else
   return false;
 #endif
 }
 
-TABGEN_TARGET_CLONES void AddProduct(const MatrixView& a, const MatrixView& b, float* output) {
+void AddProduct(const MatrixView& a, const MatrixView& b, float* output) {
   thread_local std::vector<float> panel;
-  panel.resize(std::max<size_t>(panel.size(), b.rows * 2 * kLanes));
-  for (int64_t first = 0; first < b.columns; first += 2 * kLanes) {
-    if (b.columns - first > kLanes) {
-      AddPanel<2>(a, b, first, panel.data(), output);
-    } else {
-      AddPanel<1>(a, b, first, panel.data(), output);
+  panel.resize(std::max<size_t>(panel.size(), b.rows * 2 * kMostLanes));
+  WithLanes([&]<typename Lanes>(Lanes /*lanes*/) {
+    for (int64_t first = 0; first < b.columns; first += 2 * kLanes<Lanes>) {
+      if (b.columns - first > kLanes<Lanes>) {
+        AddPanel<Lanes, 2>(a, b, first, panel.data(), output);
+      } else {
+        AddPanel<Lanes, 1>(a, b, first, panel.data(), output);
+      }
     }
-  }
+  });
 }
 
 }  // namespace tabgen::kernels
