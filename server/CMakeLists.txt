@@ -16,5 +16,10 @@ tabgen_program(tabgen-server server/main.cc tabgen_server CLI11::CLI11 absl::log
 target_compile_definitions(tabgen-server PRIVATE TABGEN_VERSION="${PROJECT_VERSION}")
 
 if(BUILD_TESTING)
-  tabgen_test(server_test server tabgen_server CURL::libcurl)
+  tabgen_test(server_test server tabgen_server tabgen_test_services CURL::libcurl)
+  # The same tests again, in one process, so that the two servers start only once.
+  add_test(NAME ServerTestsOnPostgresAndS3
+           COMMAND server_test --gtest_filter=-Bucket*:Policy*:Postgres*:Supervisor*)
+  set_tests_properties(ServerTestsOnPostgresAndS3 PROPERTIES
+                       ENVIRONMENT TABGEN_TEST_STORAGE=shared TIMEOUT 600)
 endif()

@@ -1,5 +1,9 @@
 # Each target's own tests are declared beside it. These run the programs together.
 if(BUILD_TESTING)
+  add_subdirectory(services)
+  tabgen_test(fault_test faults tabgen_client tabgen_server tabgen_test_services)
+  add_dependencies(fault_test fake_worker tabgen-server)
+
   tabgen_test(e2e_test e2e
     tabgen_client tabgen_demo tabgen_tiny_checkpoint CURL::libcurl nlohmann_json::nlohmann_json
     re2::re2)

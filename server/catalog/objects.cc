@@ -44,7 +44,8 @@ absl::Status Discard(sql::Transaction& txn, std::string_view condition,
 absl::StatusOr<std::unique_ptr<Draft>> Draft::Begin(Storage& storage, const std::string& tenant,
                                                     std::string_view role, std::string_view maker) {
   const std::string key = absl::StrCat(tenant, "/", role, "/", maker, "-", RandomId());
-  RETURN_IF_ERROR(storage.database->WriteUnsynced([&](sql::Transaction& txn) {
+  // Synced, since nothing would ever delete an object whose entry a crash has undone.
+  RETURN_IF_ERROR(storage.database->Write([&](sql::Transaction& txn) {
     return txn.Execute(
         "INSERT INTO objects (object_key, tenant, role, expire_time) VALUES ($1, $2, $3, $4)",
         {key, tenant, std::string(role), sql::Micros(txn.now() + kDraftLifetime)});

@@ -22,7 +22,8 @@ absl::Status EndLeases(sql::Database& database, std::string_view condition,
     return FindTasks(txn, absl::StrCat("token <> '' AND ", condition), parameters);
   }));
   for (const TaskRecord& seen : due) {
-    RETURN_IF_ERROR(database.WriteUnsynced([&](sql::Transaction& txn) -> absl::Status {
+    // Synced, so that no crash brings back an attempt whose files are gone.
+    RETURN_IF_ERROR(database.Write([&](sql::Transaction& txn) -> absl::Status {
       ASSIGN_OR_RETURN(const auto task, LockTask(txn, seen.id));
       const bool unchanged = task.has_value() && task->lease.token == seen.lease.token &&
                              task->lease.expire_time == seen.lease.expire_time;

@@ -15,10 +15,11 @@
 namespace tabgen {
 namespace {
 
-// Selects the first of a tenant's tasks of one kind that a worker may take.
+// Selects the first of a tenant's tasks of one kind that a worker may take. PostgreSQL locks rows
+// in the order of their tables here, and a job must be locked before its task.
 constexpr std::string_view kFirstTask =
-    "SELECT t.id, t.priority, t.ready_time FROM tasks AS t"
-    " CROSS JOIN jobs AS j WHERE j.tenant = t.tenant AND j.name = t.job"
+    "SELECT t.id, t.priority, t.ready_time FROM jobs AS j, tasks AS t"
+    " WHERE j.tenant = t.tenant AND j.name = t.job"
     " AND t.tenant = $1 AND t.kind = $2 AND t.token = '' AND t.ready_time <= $3"
     " AND t.compute IN ('', $4) AND t.device IN ('', $5) AND ($6 = 0 OR t.memory_bytes <= $6)"
     " AND ($7 = 1 OR t.job IN (SELECT job FROM tasks WHERE tenant = $1 AND token <> ''))"

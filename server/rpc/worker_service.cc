@@ -81,7 +81,7 @@ class WorkerService final : public v1::WorkerService::Service {
 
  private:
   // Workers that are alike wait in line, and only the first looks for work. So a new task wakes one
-  // of them, and a thousand idle workers ask no more of the database than one does.
+  // of them, and each of the others asks the database only once a call.
   absl::StatusOr<std::optional<v1::Task>> AwaitTask(const grpc::ServerContext& context,
                                                     const Policy& policy,
                                                     const v1::ClaimTaskRequest& request) {

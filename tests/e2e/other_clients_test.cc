@@ -1,12 +1,10 @@
 // The service as other tools see it.
 #include <cstdlib>
 #include <filesystem>
-#include <memory>
 #include <string>
 
-#include "curl/curl.h"
-
 #include "tests/e2e/service_test.h"
+#include "tests/http_get.h"
 
 namespace tabgen {
 namespace {
@@ -17,22 +15,6 @@ using ::testing::Each;
 using ::testing::HasSubstr;
 using ::testing::SizeIs;
 using ::testing::StartsWith;
-
-std::string HttpGet(const std::string& url) {
-  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl(curl_easy_init(),
-                                                                 curl_easy_cleanup);
-  std::string body;
-  const curl_write_callback append = [](char* bytes, size_t /*one*/, size_t count, void* out) {
-    static_cast<std::string*>(out)->append(bytes, count);
-    return count;
-  };
-  curl_easy_setopt(curl.get(), CURLOPT_URL, url.c_str());
-  curl_easy_setopt(curl.get(), CURLOPT_NOPROXY, "*");
-  curl_easy_setopt(curl.get(), CURLOPT_WRITEFUNCTION, append);
-  curl_easy_setopt(curl.get(), CURLOPT_WRITEDATA, &body);
-  EXPECT_EQ(curl_easy_perform(curl.get()), CURLE_OK);
-  return body;
-}
 
 using OtherClientsTest = ServiceTest;
 

@@ -40,6 +40,7 @@ class Process {
   Process& operator=(const Process&) = delete;
   ~Process();
 
+  pid_t pid() const { return pid_; }
   void Signal(int signal) const;
   bool HasEnded();
   Outcome Wait();

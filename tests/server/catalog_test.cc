@@ -4,7 +4,9 @@
 #include "server/catalog/reports.h"
 #include "server/catalog/upload.h"
 #include "server/queue/jobs.h"
+#include "server/queue/task_objects.h"
 #include "tests/server/queue_fixture.h"
+#include "tests/services/s3_server.h"
 
 namespace tabgen {
 namespace {
@@ -113,13 +115,50 @@ TEST_F(CatalogTest, WhatWasAbandonedIsCollectedAfterADay) {
   ASSERT_OK(upload.Append("saved"));
   ASSERT_OK(upload.Save());
   // As if the server had crashed: this draft is neither attached nor given up.
-  ASSERT_OK(upload.Append("draft"));
+  const auto draft = Must(Draft::Begin(*storage_, kTenant, role::kDataset, "crashed"));
+  ASSERT_OK(draft->Append("draft"));
+  ASSERT_OK(draft->Seal());
   for (const int files : {3, 1}) {
     now_ += absl::Hours(13);
     ASSERT_OK(ForgetAbandonedUploads(database()));
     EXPECT_EQ(StoredFiles(role::kDataset), files);
   }
   EXPECT_EQ(Must(UploadOffset(database(), kTenant, "r")), 0);
+}
+
+TEST_F(CatalogTest, WhatALateWorkerWritesAfterADeletionIsRemoved) {
+  AddTraining();
+  v1::WriteObjectRequest header;
+  *header.mutable_lease() = Claim().lease();
+  header.set_role(v1::OBJECT_ROLE_WEIGHTS);
+  header.set_size_bytes(4);
+  auto late = std::make_optional(Must(TaskOutput::Begin(*storage_, header)));
+  ASSERT_OK(DeleteDataset(*storage_, {kTenant, dataset_}));
+  // So late that the ledger has forgotten the write.
+  now_ += absl::Hours(25);
+  ASSERT_OK(CollectGarbage(*storage_));
+  ASSERT_OK(late->Append("late"));
+  EXPECT_FALSE(late->Commit().ok());
+  late.reset();
+  ASSERT_OK(CollectGarbage(*storage_));
+  EXPECT_THAT(ListFiles(options_.store), testing::IsEmpty());
+}
+
+TEST_F(CatalogTest, AJobsResultsExpireButNotItsModel) {
+  policy_ =
+      Must(Policy::Parse(R"({"tenants": [{"name": "default", "result_lifetime": "7200s"}]})"));
+  const std::string ended = AddTraining("sample { rows: 1 }");
+  while (const auto task = TryClaim()) ASSERT_OK(Succeed(*task));
+  const std::string waiting = AddProfile();
+  EXPECT_EQ(Job(ended).expire_time().seconds() - Job(ended).end_time().seconds(), 7200);
+  for (const int files : {2, 0}) {
+    now_ += absl::Minutes(61);
+    ASSERT_OK(DeleteExpiredJobs(database()));
+    EXPECT_EQ(StoredFiles(role::kRows) + StoredFiles(role::kReport), files);
+  }
+  EXPECT_THAT(kJobs.Get(database(), {kTenant, ended}), FailsWith(kNotFound, ended));
+  EXPECT_EQ(Job(waiting).state(), v1::JOB_STATE_QUEUED);
+  EXPECT_EQ(StoredFiles(role::kWeights), 1);
 }
 
 TEST_F(CatalogTest, ANewerStreamTakesOverAnUpload) {

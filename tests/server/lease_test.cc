@@ -173,6 +173,15 @@ TEST_F(QueueTest, ALeaseLostToAnOutageCostsNoAttempt) {
   EXPECT_EQ(Job(job).failed_attempts(), 0);
 }
 
+TEST_F(QueueTest, AnotherServerEndsTheLeasesOfADeadOneAtNoCost) {
+  const std::string job = AddTraining();
+  Claim();
+  reaper_.emplace(database(), LeaseTerms{.server = "another", .duration = kLease});
+  Pass(2 * kLease);
+  EXPECT_EQ(Job(job).state(), v1::JOB_STATE_QUEUED);
+  EXPECT_EQ(Job(job).failed_attempts(), 0);
+}
+
 TEST_F(QueueTest, TheTasksOfADeadServersWorkersAreFreeAtOnce) {
   const std::string job = AddTraining();
   AddProfile();

@@ -14,6 +14,7 @@
 #include "server/queue/leases.h"
 #include "server/queue/queue_depth.h"
 #include "server/queue/task_objects.h"
+#include "tests/services/s3_server.h"
 
 namespace tabgen {
 
@@ -42,16 +43,18 @@ std::string NumberedLines(int64_t first, int64_t count) {
 }
 
 QueueTest::QueueTest() {
+  // Each transaction sees a later time than the one before, as with a real clock.
+  options_.clock = [this] {
+    const absl::MutexLock lock(clock_mutex_);
+    return now_ += absl::Microseconds(1);
+  };
   Restart();
   dataset_ = AddDataset().name();
 }
 
 void QueueTest::Restart() {
   storage_.reset();
-  // Each transaction sees a later time than the one before, as with a real clock.
-  storage_ = Must(OpenStorage({.database = folder_.path() / "db",
-                               .store = folder_.path() / "store",
-                               .clock = [this] { return now_ += absl::Microseconds(1); }}));
+  storage_ = Must(OpenStorage(options_));
   reaper_.emplace(database(), LeaseTerms{.server = "s", .duration = kLease});
   EXPECT_OK(reaper_->Sweep());
 }
@@ -67,18 +70,21 @@ std::vector<std::string> QueueTest::Pass(absl::Duration time) {
   return stalled;
 }
 
-v1::Dataset QueueTest::AddDataset(const std::string& tenant) {
+v1::Dataset QueueTest::AddDataset(const std::string& tenant, std::string_view contents) {
   Upload upload = Must(Upload::Begin(*storage_, policy_.Find(tenant),
                                      FromText<v1::UploadHeader>("file_name: 't.csv'")));
-  EXPECT_OK(upload.Append(kTable));
+  EXPECT_OK(upload.Append(contents));
   return Must(upload.Complete());
 }
 
+absl::StatusOr<v1::Job> QueueTest::Submit(std::string_view request, const std::string& tenant) {
+  const std::string dataset = tenant == kTenant ? dataset_ : AddDataset(tenant).name();
+  return CreateJob(*storage_, policy_.Find(tenant),
+                   FromText<v1::CreateJobRequest>(absl::StrReplaceAll(request, {{"$0", dataset}})));
+}
+
 absl::StatusOr<v1::Job> QueueTest::Create(std::string_view spec, const std::string& request_id) {
-  v1::CreateJobRequest request;
-  *request.mutable_spec() = FromText<v1::JobSpec>(absl::StrReplaceAll(spec, {{"$0", dataset_}}));
-  request.set_request_id(request_id);
-  return CreateJob(*storage_, tenant(), request);
+  return Submit(absl::StrCat("spec { ", spec, " } request_id: '", request_id, "'"));
 }
 
 std::string QueueTest::AddTraining(std::string_view more_stages) {
@@ -135,10 +141,7 @@ absl::StatusOr<std::string> QueueTest::Read(const v1::Task& task, v1::ObjectRole
   request.set_role(role);
   request.set_index(index);
   std::string contents;
-  RETURN_IF_ERROR(ReadInput(*storage_, request, [&](std::string_view piece) {
-    contents += piece;
-    return absl::OkStatus();
-  }));
+  RETURN_IF_ERROR(ReadInput(*storage_, request, AppendTo(contents)));
   return contents;
 }
 
@@ -173,10 +176,10 @@ std::vector<std::string> QueueTest::Depths() {
 
 int QueueTest::StoredFiles(std::string_view role) {
   EXPECT_OK(CollectGarbage(*storage_));
-  std::error_code missing;
-  const std::filesystem::directory_iterator files(folder_.path() / "store" / kTenant / role,
-                                                  missing);
-  return static_cast<int>(std::distance(begin(files), end(files)));
+  const auto has_role = [&](const std::string& key) {
+    return key.starts_with(absl::StrCat(kTenant, "/", role, "/"));
+  };
+  return static_cast<int>(std::ranges::count_if(ListFiles(options_.store), has_role));
 }
 
 }  // namespace tabgen

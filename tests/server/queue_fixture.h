@@ -1,4 +1,4 @@
-// A queue on a temporary folder, with a clock that tests set, and a worker's side of the protocol.
+// A queue on new storage, with a clock that tests set, and a worker's side of the protocol.
 #pragma once
 
 #include <cstdint>
@@ -15,6 +15,7 @@
 #include "server/queue/reaper.h"
 #include "tabgen/v1/job_service.pb.h"
 #include "tabgen/v1/worker_service.pb.h"
+#include "tests/server/test_storage.h"
 #include "tests/status_testing.h"
 #include "tests/temp_folder.h"
 
@@ -31,6 +32,14 @@ Message FromText(const std::string& text) {
   Message message;
   EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &message)) << text;
   return message;
+}
+
+// A ByteSink.
+inline auto AppendTo(std::string& text) {
+  return [&text](std::string_view piece) {
+    text += piece;
+    return absl::OkStatus();
+  };
 }
 
 // Rows [first, first + count) of a table whose one column holds each row's number.
@@ -56,7 +65,9 @@ class QueueTest : public testing::Test {
   // Lets time pass while the server runs. Returns the workers that stalled.
   std::vector<std::string> Pass(absl::Duration time);
 
-  v1::Dataset AddDataset(const std::string& tenant = kTenant);
+  v1::Dataset AddDataset(const std::string& tenant = kTenant, std::string_view contents = kTable);
+  // `request` is a CreateJobRequest as text, in which `$0` stands for a dataset of the tenant's.
+  absl::StatusOr<v1::Job> Submit(std::string_view request, const std::string& tenant = kTenant);
   // `spec` is a JobSpec as text, in which `$0` stands for the fixture's dataset.
   absl::StatusOr<v1::Job> Create(std::string_view spec, const std::string& request_id = "");
   // These return the job's name. Sampling is from `models/m`, which is trained if need be.
@@ -87,7 +98,9 @@ class QueueTest : public testing::Test {
   Tenant tenant(const std::string& name = kTenant) const { return policy_.Find(name); }
 
   TempFolder folder_;
+  StorageOptions options_ = NewStorage(folder_);
   Policy policy_ = Must(Policy::Parse(Policy::kSingleUser));
+  absl::Mutex clock_mutex_;
   absl::Time now_ = absl::FromUnixSeconds(1'800'000'000);
   std::optional<Storage> storage_;
   std::optional<Reaper> reaper_;

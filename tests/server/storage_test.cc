@@ -5,8 +5,10 @@
 #include <filesystem>
 
 #include "server/catalog/objects.h"
+#include "server/catalog/schema.h"
 #include "server/sql/migrate.h"
-#include "server/sql/sqlite_database.h"
+#include "tests/server/test_storage.h"
+#include "tests/services/s3_server.h"
 #include "tests/status_testing.h"
 #include "tests/temp_folder.h"
 
@@ -29,7 +31,8 @@ class DatabaseTest : public testing::Test {
   }
 
   TempFolder folder_;
-  std::unique_ptr<sql::Database> database_ = sql::OpenSqlite(folder_.path() / "db").value();
+  const StorageOptions options_ = NewStorage(folder_);
+  std::unique_ptr<sql::Database> database_ = OpenDatabase(options_).value();
 };
 
 TEST_F(DatabaseTest, ParametersStayData) {
@@ -60,7 +63,7 @@ TEST_F(DatabaseTest, AnErrorOrAnExceptionUndoesTheTransaction) {
     throw std::runtime_error("no");
   };
   EXPECT_THROW(database_->Write(throwing).IgnoreError(), std::runtime_error);
-  EXPECT_THAT(database_->Read(insert), FailsWith(kInternal, "readonly"));
+  EXPECT_THAT(database_->Read(insert), FailsWith(kInternal, "read"));
   EXPECT_FALSE(committed);
   ASSERT_OK(database_->Write(insert));
   EXPECT_TRUE(committed);
@@ -68,10 +71,15 @@ TEST_F(DatabaseTest, AnErrorOrAnExceptionUndoesTheTransaction) {
 }
 
 TEST_F(DatabaseTest, AWriteIsSyncedAlsoAfterOneThatWasNot) {
-  const auto level = [](sql::Transaction& txn) { return txn.Query("PRAGMA synchronous", {}); };
+  const bool is_postgres = options_.database.starts_with("postgresql:");
+  const auto is_synced = [&](sql::Transaction& txn) {
+    return txn.QueryNumber(
+        is_postgres ? "SELECT COUNT(*) WHERE current_setting('synchronous_commit') = 'on'"
+                    : "SELECT synchronous = 2 FROM pragma_synchronous");
+  };
   for (int i = 0; i < 3; ++i) {
-    EXPECT_EQ(database_->WriteUnsynced(level)->at(0).Int(0), 1);
-    EXPECT_EQ(database_->Write(level)->at(0).Int(0), 2);
+    EXPECT_EQ(database_->WriteUnsynced(is_synced).value(), 0);
+    EXPECT_EQ(database_->Write(is_synced).value(), 1);
   }
 }
 
@@ -81,6 +89,42 @@ TEST_F(DatabaseTest, MigrationsRunOnceAndANewerSchemaIsRefused) {
   EXPECT_EQ(Rows().size(), 1);
   EXPECT_THAT(sql::Migrate(*database_, std::span(kScripts).first(1)),
               FailsWith(kFailedPrecondition, "newer tabgen-server"));
+}
+
+TEST_F(DatabaseTest, AMigrationThatFailsChangesNothing) {
+  const std::array<std::string_view, 3> scripts = {kScripts[0], kScripts[1], "DROP TABLE none"};
+  EXPECT_THAT(sql::Migrate(*database_, scripts), FailsWith(kInternal, "none"));
+  EXPECT_EQ(Rows().size(), 0);
+  ASSERT_OK(sql::Migrate(*database_, kScripts));
+  EXPECT_EQ(Rows().size(), 1);
+}
+
+TEST_F(DatabaseTest, ServersThatStartTogetherMigrateOnce) {
+  {
+    std::array<std::jthread, 4> servers;
+    for (std::jthread& server : servers) {
+      server =
+          std::jthread([&] { EXPECT_OK(sql::Migrate(*OpenDatabase(options_).value(), kScripts)); });
+    }
+  }
+  EXPECT_EQ(Rows().size(), 1);
+}
+
+TEST(SchemaTest, EveryVersionUpgradesToTheLatest) {
+  for (size_t version = 0; version <= kMigrations.size(); ++version) {
+    const TempFolder folder;
+    const StorageOptions options = NewStorage(folder);
+    ASSERT_OK(sql::Migrate(*OpenDatabase(options).value(), std::span(kMigrations).first(version)));
+    ASSERT_OK_AND_ASSIGN(Storage storage, OpenStorage(options));
+    EXPECT_OK(CollectGarbage(storage));
+  }
+}
+
+TEST(StorageTest, AFullDiskIsResourceExhausted) {
+  const TempFolder folder;
+  std::filesystem::create_symlink("/dev/full", folder.path() / "a.partial");
+  EXPECT_THAT(ObjectStore::Open(folder.path()).value().Create("a").value()->Append("bytes"),
+              FailsWith(kResourceExhausted, "No space"));
 }
 
 TEST(StorageTest, OtherBackEndsAreRefusedByName) {
@@ -98,11 +142,12 @@ TEST(StorageTest, OtherBackEndsAreRefusedByName) {
 class ObjectStoreTest : public testing::Test {
  protected:
   TempFolder folder_;
-  ObjectStore store_ = ObjectStore::Open(folder_.path()).value();
+  const std::string url_ = NewStorage(folder_).store;
+  ObjectStore store_ = ObjectStore::Open(url_).value();
 };
 
 TEST_F(ObjectStoreTest, AnObjectAppearsWholeWhenPublishedAndGoesWhenDeleted) {
-  const std::string half(1'500'000, 'x');
+  const std::string half(6'000'000, 'x');  // Together, over one part of an upload to S3.
   const Part part = {.key = "a/b/c",
                      .crc32c = static_cast<uint32_t>(absl::ComputeCrc32c(half + half))};
   ASSERT_OK_AND_ASSIGN(const auto writer, store_.Create(part.key));
@@ -117,8 +162,16 @@ TEST_F(ObjectStoreTest, AnObjectAppearsWholeWhenPublishedAndGoesWhenDeleted) {
 }
 
 TEST_F(ObjectStoreTest, AnUnpublishedObjectLeavesNothing) {
-  ASSERT_OK(store_.Create("a").value()->Append("bytes"));
-  EXPECT_TRUE(std::filesystem::is_empty(folder_.path()));
+  ASSERT_OK(store_.Create("small").value()->Append("bytes"));
+  ASSERT_OK(store_.Create("large").value()->Append(std::string(12 << 20, 'x')));
+  EXPECT_THAT(ListFiles(url_), testing::IsEmpty());
+}
+
+TEST_F(ObjectStoreTest, AnObjectMayBeEmptyAndDamageIsNoticed) {
+  ASSERT_OK(store_.Create("empty").value()->Publish());
+  EXPECT_EQ(store_.Size("empty").value(), 0);
+  EXPECT_EQ(ReadPart(store_, {.key = "empty"}).value(), "");
+  EXPECT_THAT(ReadPart(store_, {.key = "empty", .crc32c = 1}), FailsWith(kDataLoss, "damaged"));
 }
 
 TEST_F(ObjectStoreTest, AKeyCannotLeaveTheStore) {

@@ -21,6 +21,7 @@
 #include "core/logging.h"
 #include "core/metrics_endpoint.h"
 #include "core/status_macros.h"
+#include "worker/engine/gpu_memory.h"
 #include "worker/jobs/cpu_quota.h"
 #include "worker/jobs/lease/worker.h"
 #include "worker/jobs/process_tuning.h"
@@ -61,7 +62,7 @@ void AddServerFlags(CLI::App& app, Flags& flags) {
 }
 
 void AddFlags(CLI::App& app, Flags& flags) {
-  app.set_version_flag("--version", TABGEN_VERSION);
+  app.set_version_flag("--version", "tabgen-worker " TABGEN_VERSION);
   AddServerFlags(app, flags);
   std::map<std::string, v1::TaskKind> kinds;
   for (const v1::TaskKind kind : kTaskKinds) kinds[KindName(kind)] = kind;
@@ -116,7 +117,14 @@ absl::StatusOr<std::unique_ptr<MetricsEndpoint>> ServeMetrics(const std::string&
                                                               Compute compute) {
   if (address.empty()) return nullptr;
   Gauges("tabgen_worker_info", "The device and precision.").Add({{"compute", compute.Name()}}, 1);
-  ASSIGN_OR_RETURN(auto endpoint, MetricsEndpoint::Start(address, [](prometheus::Registry&) {}));
+  const auto measure = [compute](prometheus::Registry& registry) {
+    if (const std::optional<GpuMemory> memory = MeasureGpuMemory(compute)) {
+      auto& bytes = Gauges("tabgen_worker_gpu_memory_bytes", "The GPU's memory.", registry);
+      bytes.Add({{"state", "used"}}, static_cast<double>(memory->used_bytes));
+      bytes.Add({{"state", "total"}}, static_cast<double>(memory->total_bytes));
+    }
+  };
+  ASSIGN_OR_RETURN(auto endpoint, MetricsEndpoint::Start(address, measure));
   spdlog::info("worker metrics on {}:{}", address.substr(0, address.rfind(':')), endpoint->port());
   return endpoint;
 }
