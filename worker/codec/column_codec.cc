@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/cell_format.h"
+#include "worker/profile/formula.h"
 
 namespace tabgen {
 namespace {
@@ -56,6 +57,26 @@ Stretch ColumnCodec::Between(double low, double high) const {
                    [](double steps) { return std::ceil(steps - kSlack); }),
           position(std::ranges::upper_bound(highs_, high), high,
                    [](double steps) { return std::floor(steps + kSlack) + 1; })};
+}
+
+Stretch ColumnCodec::Within(const Interval& interval, double offset) const {
+  const auto on_axis = [&](double bound) {
+    if (offset == 0) return bound;
+    // The subtraction must not carry a bound across a remainder that it equals.
+    const double rounded = RoundToFormat(bound - offset, column_->number_format());
+    const bool is_noise = std::abs(rounded - (bound - offset)) <= 1e-12 * std::abs(bound);
+    return is_noise ? rounded : bound - offset;
+  };
+  const double low = on_axis(interval.low);
+  const double high = on_axis(interval.high);
+  Stretch stretch = Between(low, high);
+  if (interval.low_excluded) stretch.begin = Between(low, low).end;
+  if (interval.high_excluded) stretch.end = Between(high, high).begin;
+  return stretch;
+}
+
+Interval ColumnCodec::Extent() const {
+  return highs_.empty() ? Interval{0, 0} : Interval{coding_->pieces(0).low(), highs_.back()};
 }
 
 Cell ColumnCodec::At(int32_t symbol, double position) const {

@@ -11,6 +11,7 @@
 #include "tabgen/v1/manifest.pb.h"
 #include "tabgen/v1/table.pb.h"
 #include "worker/codec/stretch.h"
+#include "worker/profile/interval.h"
 
 namespace tabgen {
 
@@ -40,7 +41,7 @@ class ColumnCodec {
     return symbol == 0 ? 0 : coding_->symbol_ends(symbol - 1);
   }
 
-  // The piece that is exactly `text`, which there must be.
+  // The piece that is exactly `text`, or the number of pieces if there is none.
   int32_t PieceOfText(std::string_view text) const;
 
   Stretch whole() const { return {0, piece_edges_.back()}; }
@@ -49,6 +50,10 @@ class ColumnCodec {
   Stretch OfPiece(int32_t piece) const { return {piece_edges_[piece], piece_edges_[piece + 1]}; }
   // The numbers from `low` to `high`, both included. May be empty.
   Stretch Between(double low, double high) const;
+  // The numbers that are in `interval` once `offset`, a formula's value, is added. May be empty.
+  Stretch Within(const Interval& interval, double offset = 0) const;
+  // From the least number on the axis to the greatest. Just 0 if there is none.
+  Interval Extent() const;
   // The cells that are no numbers. May be empty.
   Stretch labels() const { return {piece_edges_[highs_.size()], piece_edges_.back()}; }
   // Symbol i is the stretch from edge i to edge i + 1.

@@ -5,27 +5,15 @@
 #include <ranges>
 #include <utility>
 
-#include "worker/profile/formula.h"
+#include "worker/profile/number_scale.h"
 
 namespace tabgen {
 namespace {
 
 // `offset` is what a formula adds to the numbers on the column's axis.
 Stretches OnAxis(const ValueSet& values, const ColumnCodec& codec, double offset) {
-  const auto on_axis = [&](double bound) {
-    // The subtraction must not carry a bound across a remainder that it equals.
-    const double rounded = RoundToFormat(bound - offset, codec.column().number_format());
-    const bool is_noise = std::abs(rounded - (bound - offset)) <= 1e-12 * std::abs(bound);
-    const double number = is_noise && offset != 0 ? rounded : bound - offset;
-    return codec.Between(number, number);
-  };
   Stretches stretches = values.stretches;
-  for (const Interval& interval : values.numbers) {
-    const Stretch low = on_axis(interval.low);
-    const Stretch high = on_axis(interval.high);
-    stretches.push_back({interval.low_excluded ? low.end : low.begin,
-                         interval.high_excluded ? high.begin : high.end});
-  }
+  for (const Interval& numbers : values.numbers) stretches.push_back(codec.Within(numbers, offset));
   stretches = Unite(std::move(stretches));
   return values.negated ? Complement(stretches, codec.whole()) : stretches;
 }
@@ -76,6 +64,10 @@ std::optional<int32_t> Evidence::Propagate() {
       if (last != field.column || fact.has_exception_column()) continue;
       if (!fact.combinations().empty()) {
         PropagateCombinations(index);
+      } else if (fact.fact().formula().gap()) {
+        PropagateGap(fact.columns(0), last);
+      } else if (fact.fact().has_calendar() && fact.columns_size() == 3) {
+        PropagateCalendar(index);
       } else if (fact.columns_size() == 2) {
         PropagatePair(index, fact.columns(fact.columns(0) == last ? 1 : 0), last);
       }
@@ -100,6 +92,50 @@ void Evidence::PropagateCombinations(int32_t index) {
     for (int i = 0; i + 1 < width; ++i) kept[i].stretches.push_back(stretch(i));
   }
   for (int i = 0; i + 1 < width; ++i) Require(fact.columns(i), std::move(kept[i]));
+}
+
+void Evidence::PropagateCalendar(int32_t index) {
+  const auto& columns = codec_->coding().facts(index).columns();
+  const ColumnCodec& days = codec_->columns()[columns[0]];
+  const ColumnCodec& parts = codec_->columns()[columns[1]];
+  const Allowed wanted = Possible(columns[2]);
+  std::vector<Cell> row(codec_->columns().size());
+  ValueSet kept_days;
+  ValueSet kept_parts;
+  Allowed left;
+  for (int32_t day = 0; day < days.coding().pieces_size(); ++day) {
+    for (int32_t part = 0; part < parts.coding().pieces_size(); ++part) {
+      row[columns[0]].piece = day;
+      row[columns[1]].piece = part;
+      left = wanted;
+      codec_->fact(index).Restrict(columns[2], row, left);
+      if (left.stretches().empty()) continue;
+      kept_days.stretches.push_back(days.OfPiece(day));
+      kept_parts.stretches.push_back(parts.OfPiece(part));
+    }
+  }
+  Require(columns[0], std::move(kept_days));
+  Require(columns[1], std::move(kept_parts));
+}
+
+void Evidence::PropagateGap(int32_t start, int32_t end) {
+  const ColumnCodec& starts = codec_->columns()[start];
+  const ColumnCodec& ends = codec_->columns()[end];
+  const Interval gaps = ends.Extent();
+  const auto start_of = [&](double number) {
+    return std::isinf(number) ? Interval{number, number}
+                              : EqualNumbers(number, ends.column(), starts.column());
+  };
+  for (const ValueSet& values : of_column_[end]) {
+    // A label may follow any start.
+    if (values.numbers.empty() || !values.stretches.empty() || values.negated) continue;
+    ValueSet kept = {.stretches = {starts.labels()}};
+    for (const Interval& numbers : values.numbers) {
+      kept.numbers.push_back(
+          {start_of(numbers.low - gaps.high).low, start_of(numbers.high - gaps.low).high});
+    }
+    Require(start, std::move(kept));
+  }
 }
 
 void Evidence::PropagatePair(int32_t index, int32_t earlier, int32_t later) {

@@ -2,27 +2,15 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "worker/codec/row_codec.h"
 #include "worker/codec/stretch.h"
+#include "worker/profile/interval.h"
 
 namespace tabgen {
-
-struct Interval {
-  bool Contains(double number) const {
-    return (low_excluded ? number > low : number >= low) &&
-           (high_excluded ? number < high : number <= high);
-  }
-
-  double low = -std::numeric_limits<double>::infinity();
-  double high = std::numeric_limits<double>::infinity();
-  bool low_excluded = false;
-  bool high_excluded = false;
-};
 
 // Some of a column's values.
 struct ValueSet {
@@ -56,8 +44,10 @@ class Evidence {
   void Restrict(int32_t column, PartialRow row, Allowed& allowed) const;
 
  private:
-  // Both look at the fact `index`, whose last column the evidence is about.
+  // Each is for one fact, whose last column the evidence is about.
   void PropagateCombinations(int32_t index);
+  void PropagateCalendar(int32_t index);
+  void PropagateGap(int32_t start, int32_t end);
   void PropagatePair(int32_t index, int32_t earlier, int32_t later);
 
   const RowCodec* codec_;

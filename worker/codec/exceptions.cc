@@ -1,10 +1,12 @@
 #include "worker/codec/exceptions.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 
+#include "worker/codec/hidden_column.h"
 #include "worker/codec/row_codec.h"
 #include "worker/profile/facts/selection.h"
 
@@ -17,9 +19,15 @@ std::vector<int32_t> FindBreaks(const RowCodec& codec, int index, int32_t last,
   const ColumnCodec& last_codec = codec.columns()[last];
   std::vector<int32_t> breaks(columns[last].rows());
   std::vector<Cell> cells(columns.size());
+  // Where `last` is computed, its terms count too.
+  std::set<int32_t> read;
+  for (const int32_t fact : codec.fields()[codec.FieldOf(last)].facts) {
+    const auto& of_fact = codec.coding().facts(fact).columns();
+    read.insert(of_fact.begin(), of_fact.end());
+  }
   Allowed allowed;
   for (int64_t row = 0; row < std::ssize(breaks); ++row) {
-    for (const int32_t i : codec.coding().facts(index).columns()) {
+    for (const int32_t i : read) {
       cells[i] = {fitted.pieces[i][row], columns[i].number(row)};
     }
     const auto [piece, number] = cells[last];
@@ -34,27 +42,15 @@ std::vector<int32_t> FindBreaks(const RowCodec& codec, int index, int32_t last,
 
 // Adds a column of `breaks` for the fact `index`, just before `last` in the order.
 void AddColumn(int index, int32_t last, std::vector<int32_t> breaks, FittedCoding& fitted) {
-  v1::RowCoding& coding = fitted.coding;
-  const int32_t column = coding.columns_size();
-  coding.mutable_facts(index)->set_exception_column(column);
-  coding.add_hidden_columns()->set_name(
-      absl::StrCat("exception to ", coding.facts(index).fact().name()));
-  coding.add_order(column);
-  auto& order = *coding.mutable_order();
-  std::rotate(std::ranges::find(order, last), order.end() - 1, order.end());
-
+  const int64_t rows = std::ssize(breaks);
+  v1::StoredFact& stored = *fitted.coding.mutable_facts(index);
+  stored.set_exception_column(AddHiddenColumn(
+      {absl::StrCat("exception to ", stored.fact().name()), {"no", "yes"}, std::move(breaks)}, last,
+      fitted));
   // A sample's share strays a little from its aim, so the aim is below the input's.
-  const int64_t exceptions = std::max<int64_t>(1, std::ranges::count(breaks, 1) * 9 / 10);
-  v1::ColumnCoding& flags = *coding.add_columns();
-  flags.set_predicted(true);
-  for (const auto& [text, count] :
-       {std::pair("no", std::ssize(breaks) - exceptions), {"yes", exceptions}}) {
-    v1::Piece& piece = *flags.add_pieces();
-    piece.set_text(text);
-    piece.set_count(count);
-    flags.add_symbol_ends(flags.pieces_size());
-  }
-  fitted.pieces.push_back(std::move(breaks));
+  auto& flags = *fitted.coding.mutable_columns(stored.exception_column())->mutable_pieces();
+  flags[1].set_count(std::max<int64_t>(1, flags[1].count() * 9 / 10));
+  flags[0].set_count(rows - flags[1].count());
 }
 
 }  // namespace

@@ -1,19 +1,18 @@
 #include "worker/codec/fit_coding.h"
 
 #include <algorithm>
-#include <cmath>
-#include <map>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 
+#include "worker/codec/calendar_columns.h"
 #include "worker/codec/exceptions.h"
-#include "worker/codec/facts/region.h"
 #include "worker/codec/fit_column.h"
 #include "worker/codec/list_coding.h"
 #include "worker/profile/facts/selection.h"
 #include "worker/profile/formula.h"
+#include "worker/profile/geometry/region.h"
 #include "worker/profile/lists.h"
 
 namespace tabgen {
@@ -73,20 +72,25 @@ std::vector<ColumnNeeds> NeedsOf(const v1::RowCoding& coding, std::span<const Co
       needs[stored.columns(1)].kept_texts.insert(rule.consequence());
     }
     if (stored.fact().has_bands()) needs[stored.columns(1)].keep_all = true;
+    if (!stored.fact().polygon().category().empty()) needs[stored.columns(0)].keep_all = true;
     if (!stored.fact().has_formula()) continue;
     const int terms = stored.columns_size() - 1;
     const int32_t result = stored.columns(terms);
     for (int64_t row = 0; row < columns[result].rows(); ++row) {
-      needs[result].computed.push_back(Evaluate(
-          stored.fact().formula(), terms,
-          [&](int i) { return columns[stored.columns(i)].number(row); },
-          columns[result].column().number_format()));
+      const auto operand = [&](int i) {
+        const ColumnView& term = columns[stored.columns(i)];
+        return Operand{term.column(), term.number(row)};
+      };
+      needs[result].computed.push_back(
+          Evaluate(stored.fact().formula(), terms, operand, columns[result].column()));
     }
   }
   return needs;
 }
 
-void SetCombinations(const FittedCoding& fitted, v1::StoredFact& stored) {
+// Only from `kept_rows`, so that no combination leads to a value that a declared rule forbids.
+void SetCombinations(const FittedCoding& fitted, const std::vector<bool>& kept_rows,
+                     v1::StoredFact& stored) {
   const Pieces& pieces = fitted.pieces;
   absl::flat_hash_set<std::vector<int32_t>> seen;
   std::vector<int32_t> combination;
@@ -94,7 +98,7 @@ void SetCombinations(const FittedCoding& fitted, v1::StoredFact& stored) {
     const auto is_withheld = [&](int32_t column) {
       return fitted.coding.columns(column).pieces(pieces[column][row]).withheld();
     };
-    if (std::ranges::any_of(stored.columns(), is_withheld)) continue;
+    if (!kept_rows[row] || std::ranges::any_of(stored.columns(), is_withheld)) continue;
     combination.clear();
     for (const int32_t column : stored.columns()) combination.push_back(pieces[column][row]);
     if (seen.insert(combination).second) {
@@ -105,23 +109,11 @@ void SetCombinations(const FittedCoding& fitted, v1::StoredFact& stored) {
 
 void SetRegions(std::span<const ColumnView> columns, const Pieces& pieces, v1::StoredFact& stored) {
   const int count = stored.columns_size();
-  const ColumnView& x = columns[stored.columns(count - 2)];
-  const ColumnView& y = columns[stored.columns(count - 1)];
-  std::map<int32_t, std::vector<Point>> points_of_piece;
-  for (int64_t row = 0; row < x.rows(); ++row) {
-    if (std::isunordered(x.number(row), y.number(row))) continue;
-    const int32_t piece = count == 3 ? pieces[stored.columns(0)][row] : 0;
-    points_of_piece[piece].push_back({x.number(row), y.number(row)});
-  }
-  const auto spread = [](const ColumnView& column) {
-    const std::vector<int32_t>& codes = column.number_codes();
-    return column.NumberOfCode(codes[codes.size() * 3 / 4]) -
-           column.NumberOfCode(codes[codes.size() / 4]);
-  };
-  for (auto& [piece, points] : points_of_piece) {
-    v1::Region& region = *stored.add_regions();
-    region = FitRegion(std::move(points), spread(x) / spread(y));
-    region.set_piece(piece);
+  std::span<const int32_t> categories;
+  if (count == 3) categories = pieces[stored.columns(0)];
+  for (v1::Region& region : FitRegions(columns[stored.columns(count - 2)],
+                                       columns[stored.columns(count - 1)], categories)) {
+    *stored.add_regions() = std::move(region);
   }
 }
 
@@ -165,10 +157,11 @@ FittedCoding FitTable(const PreparedTable& prepared, bool is_words) {
     coding.mutable_columns(0)->set_predicted(true);
   }
   for (v1::StoredFact& stored : *coding.mutable_facts()) {
-    if (IsDependency(stored)) SetCombinations(fitted, stored);
+    if (IsDependency(stored)) SetCombinations(fitted, prepared.kept_rows, stored);
     if (stored.fact().has_support()) SetRegions(columns, fitted.pieces, stored);
   }
   AddExceptionColumns(columns, fitted);
+  AddCalendarColumns(columns, fitted);
   AddLists(prepared, fitted);
   return fitted;
 }

@@ -53,8 +53,12 @@ void AddNumbers(const ColumnView& column, const ColumnNeeds& needs, v1::ColumnCo
 std::vector<bool> FindOverrides(const ColumnView& column, const ColumnNeeds& needs) {
   std::vector<double> misses;
   const auto miss = [&](int64_t row) { return std::abs(column.number(row) - needs.computed[row]); };
+  // A time counts once, since most rows may have the sentinel for "still open".
+  std::vector<bool> is_counted(column.counts().size());
   for (int64_t row = 0; row < column.rows(); ++row) {
-    if (!std::isnan(miss(row))) misses.push_back(miss(row));
+    if (std::isnan(miss(row)) || is_counted[column.code(row)]) continue;
+    is_counted[column.code(row)] = column.column().has_time_format();
+    misses.push_back(miss(row));
   }
   const auto usual = misses.begin() + std::ssize(misses) * 4 / 5;
   std::ranges::nth_element(misses, usual);
@@ -71,6 +75,21 @@ std::vector<bool> FindOverrides(const ColumnView& column, const ColumnNeeds& nee
                       holders[code] >= needs.rarity.threshold;
   }
   return overrides;
+}
+
+// It leaves out the overrides, since a sentinel would stretch it far past the real results.
+void SetResultRange(const ColumnView& column, const ColumnNeeds& needs,
+                    const std::vector<bool>& is_label, v1::ColumnCoding& coding) {
+  std::vector<SeenNumber> computed;
+  for (size_t i = 0; const SeenNumber& seen : ListNumbers(column, needs)) {
+    if (!is_label[column.number_codes()[i++]]) computed.push_back(seen);
+  }
+  v1::Range& range = *coding.mutable_result_range();
+  if (computed.empty()) return;
+  const std::vector<double> results =
+      MoveOutliers(computed, needs.rarity.threshold, /*is_closed=*/false);
+  range.set_low(results.front());
+  range.set_high(results.back());
 }
 
 void AddRemainders(const ColumnView& column, const ColumnNeeds& needs,
@@ -95,10 +114,7 @@ void AddRemainders(const ColumnView& column, const ColumnNeeds& needs,
     for (const int64_t row : rows) pieces[row] = number_pieces[i];
     ++i;
   }
-  const std::vector<double> results =
-      MoveOutliers(ListNumbers(column, needs), needs.rarity.threshold, /*is_closed=*/false);
-  coding.mutable_result_range()->set_low(results.front());
-  coding.mutable_result_range()->set_high(results.back());
+  SetResultRange(column, needs, is_label, coding);
 }
 
 // Labels that share a symbol are drawn without regard to the row, so they should at least look

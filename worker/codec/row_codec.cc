@@ -37,7 +37,7 @@ RowCodec::RowCodec(v1::RowCoding coding, int32_t first_slot) : coding_(std::move
       field.facts.push_back(static_cast<int32_t>(facts_.size()));
       field.first_related_field = std::min(field.first_related_field, first_field);
     }
-    facts_.push_back(MakeFact({fact, columns_, field_of_}));
+    facts_.push_back(MakeFact({fact, *this}));
   }
 }
 
@@ -46,20 +46,23 @@ double RowCodec::Computed(int32_t column, PartialRow row) const {
     const v1::StoredFact& stored = coding_.facts(index);
     const int terms = stored.columns_size() - 1;
     if (!stored.fact().has_formula() || stored.columns(terms) != column) continue;
-    return Evaluate(
-        stored.fact().formula(), terms, [&](int i) { return row[stored.columns(i)].number; },
-        columns_[column].column().number_format());
+    const auto operand = [&](int i) {
+      return Operand{columns_[stored.columns(i)].column(), row[stored.columns(i)].number};
+    };
+    return Evaluate(stored.fact().formula(), terms, operand, columns_[column].column());
   }
   return 0;
 }
 
-std::optional<DeadEnd> RowCodec::FindAllowed(int32_t field, PartialRow row,
-                                             Allowed& allowed) const {
+std::optional<DeadEnd> RowCodec::FindAllowed(int32_t field, PartialRow row, Allowed& allowed,
+                                             const Fact* ignored) const {
   const int32_t column = fields_[field].column;
   allowed.Reset(columns_[column].drawable());
   for (const int32_t fact : fields_[field].facts) {
     const v1::StoredFact& stored = coding_.facts(fact);
-    if (stored.has_exception_column() && row[stored.exception_column()].piece == 1) continue;
+    const bool is_waived =
+        stored.has_exception_column() && row[stored.exception_column()].piece == 1;
+    if (is_waived || facts_[fact].get() == ignored) continue;
     facts_[fact]->Restrict(column, row, allowed);
     if (allowed.stretches().empty()) {
       return DeadEnd{stored.fact().name(), fields_[field].first_related_field};

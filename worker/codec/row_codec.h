@@ -65,8 +65,9 @@ class RowCodec {
   double Computed(int32_t column, PartialRow row) const;
 
   // Sets `allowed` to what `field` may hold after the earlier fields of `row`, which has a cell
-  // for each column. Returns the reason if that is nothing.
-  std::optional<DeadEnd> FindAllowed(int32_t field, PartialRow row, Allowed& allowed) const;
+  // for each column. Returns the reason if that is nothing. The fact `ignored` has no say.
+  std::optional<DeadEnd> FindAllowed(int32_t field, PartialRow row, Allowed& allowed,
+                                     const Fact* ignored = nullptr) const;
 
   // Stores in `row` what was drawn for `field` from `allowed`.
   void SetCell(int32_t field, Cell drawn, const Allowed& allowed, std::span<Cell> row) const;

@@ -36,6 +36,8 @@ class Allowed {
   void Intersect(std::span<const Stretch> others);
 
   bool Overlaps(Stretch other) const;
+  // `others` are sorted and do not overlap.
+  bool Overlaps(std::span<const Stretch> others) const;
 
   // Sorted, not overlapping, and none of them empty.
   std::span<const Stretch> stretches() const { return stretches_; }

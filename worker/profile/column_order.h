@@ -15,4 +15,9 @@ namespace tabgen {
 std::vector<int> OrderColumns(const v1::TableLayout& layout,
                               std::span<const WeighedDependency> dependencies);
 
+// PAFT's Algorithms 1 and 2 as they stand, on all the dependencies: the strongly connected
+// components of that graph in topological order. Wherever the paper says "arbitrary", the file's
+// order decides.
+std::vector<int> OrderColumnsAsPaft(int columns, std::span<const WeighedDependency> dependencies);
+
 }  // namespace tabgen

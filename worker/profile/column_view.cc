@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/cell_format.h"
+#include "worker/profile/number_scale.h"
 
 namespace tabgen {
 
@@ -21,6 +22,12 @@ ColumnView::ColumnView(const TextColumn& cells, const v1::Column& column)
     }
   }
   std::ranges::stable_sort(number_codes_, {}, [&](int32_t code) { return numbers_[code]; });
+}
+
+ColumnView ColumnView::Rescaled(const v1::Column& other) const {
+  ColumnView copy = *this;
+  for (double& number : copy.numbers_) number = Rescale(number, *column_, other);
+  return copy;
 }
 
 std::vector<int64_t> SpreadRows(int64_t rows, int64_t count) {

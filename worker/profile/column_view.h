@@ -30,6 +30,9 @@ class ColumnView {
   // The codes of the numbers, in rising order.
   const std::vector<int32_t>& number_codes() const { return number_codes_; }
 
+  // A copy whose numbers are on the scale of `other`, a comparable column.
+  ColumnView Rescaled(const v1::Column& other) const;
+
  private:
   const TextColumn* cells_;
   const v1::Column* column_;

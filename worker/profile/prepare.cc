@@ -7,29 +7,20 @@
 
 #include "core/status_macros.h"
 #include "worker/profile/column_types.h"
+#include "worker/profile/declared/declare.h"
+#include "worker/profile/declared/enforceable.h"
+#include "worker/profile/facts/find_facts.h"
 #include "worker/profile/facts/selection.h"
 #include "worker/profile/first_row.h"
 #include "worker/profile/lists.h"
 #include "worker/profile/nested_spec.h"
+#include "worker/profile/privacy/vocabulary.h"
 
 namespace tabgen {
 namespace {
 
 bool IsList(v1::ColumnType type) {
   return type == v1::COLUMN_TYPE_ARRAY || type == v1::COLUMN_TYPE_TAGS ||
-         type == v1::COLUMN_TYPE_TEXT;
-}
-
-bool IsPersonal(v1::ColumnType type) {
-  return type == v1::COLUMN_TYPE_IDENTIFIER || type == v1::COLUMN_TYPE_EMAIL ||
-         type == v1::COLUMN_TYPE_PHONE || type == v1::COLUMN_TYPE_CARD ||
-         type == v1::COLUMN_TYPE_NAME;
-}
-
-// Whether different cells of the column have become equal.
-bool HasStandIns(const PreparedTable& prepared, int column) {
-  const v1::ColumnType type = prepared.profile.layout().columns(column).type();
-  return prepared.protection.columns[column].invention || type == v1::COLUMN_TYPE_TAGS ||
          type == v1::COLUMN_TYPE_TEXT;
 }
 
@@ -40,6 +31,23 @@ v1::TableLayout LabelLayout(const TextColumn& labels) {
   column.set_type(v1::COLUMN_TYPE_CATEGORY);
   column.set_distinct_count(std::ssize(labels.values));
   return layout;
+}
+
+// Puts the dependencies of `exact` in the place of the profile's, enforced where those are.
+void ListInstead(v1::Profile exact, v1::Profile& profile) {
+  std::set<std::string> enforced;
+  for (const v1::Dependency& dependency : profile.dependencies()) {
+    if (dependency.enforced()) enforced.insert(DependencyName(dependency));
+  }
+  auto& listed = *exact.mutable_dependencies();
+  for (v1::Dependency& dependency : listed) {
+    dependency.set_enforced(dependency.declared() || enforced.contains(DependencyName(dependency)));
+  }
+  std::stable_partition(listed.pointer_begin(), listed.pointer_end(),
+                        [](const v1::Dependency* dependency) { return dependency->enforced(); });
+  profile.mutable_dependencies()->Swap(&listed);
+  profile.set_dependency_count(exact.dependency_count());
+  profile.set_complete(exact.complete());
 }
 
 class Preparer {
@@ -55,8 +63,11 @@ class Preparer {
     v1::TableLayout& layout = *prepared.profile.mutable_layout();
     ASSIGN_OR_RETURN(layout, InferLayout(prepared.table, spec, meter_));
     if (prepared.table.owners.empty()) RETURN_IF_ERROR(CheckFirstRowIsData(prepared.table, layout));
+    RETURN_IF_ERROR(DeclareRules(prepared.table, spec, prepared.profile));
     std::optional<Table> given;
-    if (effort == ProfileEffort::kThorough) given = prepared.table;
+    if (effort == ProfileEffort::kThorough || spec.order() == v1::COLUMN_ORDER_PAFT) {
+      given = prepared.table;
+    }
 
     prepared.protection = Protect(prepared.table, layout, spec, meter_);
     RETURN_IF_ERROR(meter_.status());
@@ -65,12 +76,16 @@ class Preparer {
     bool has_stand_ins = false;
     for (int column = 0; column < layout.columns_size(); ++column) {
       if (IsList(layout.columns(column).type())) RETURN_IF_ERROR(AddList(column, prepared));
-      has_stand_ins |= HasStandIns(prepared, column);
+      has_stand_ins |= prepared.HasStandIns(column);
     }
-
-    RETURN_IF_ERROR(FindRules(prepared.table, spec, has_stand_ins ? ProfileEffort::kQuick : effort,
-                              meter_, prepared.profile));
-    if (has_stand_ins && given) RETURN_IF_ERROR(ListDependenciesOf(*given, prepared.profile));
+    RETURN_IF_ERROR(CheckEnforceable(prepared));
+    if (has_stand_ins && given) {
+      RETURN_IF_ERROR(FindRulesAsGiven(*given, spec, effort, prepared));
+    } else {
+      RETURN_IF_ERROR(
+          AddDependencies(prepared.table, spec.order(), effort, meter_, prepared.profile));
+      RETURN_IF_ERROR(AddFacts(prepared.table, spec, meter_, prepared.profile));
+    }
     return prepared;
   }
 
@@ -108,40 +123,26 @@ class Preparer {
     } else {
       // Tags are labels whatever they spell, unless they name people or things.
       const auto inferred = InferLayout(prepared.table, {}, meter_);
-      if (inferred.ok() && IsPersonal(inferred->columns(0).type())) layout = *inferred;
+      if (inferred.ok() && IsInvented(inferred->columns(0).type())) layout = *inferred;
       prepared.protection = Protect(prepared.table, layout, spec, meter_);
     }
     RETURN_IF_ERROR(meter_.status());
     return prepared;
   }
 
-  // Puts the dependencies of `given` in the place of those that hold among its stand-ins.
-  absl::Status ListDependenciesOf(const Table& given, v1::Profile& profile) {
-    v1::Profile exact;
-    *exact.mutable_layout() = profile.layout();
-    exact.set_row_count(profile.row_count());
-    v1::TableSpec spec;
-    spec.set_disable_learned_facts(true);
-    RETURN_IF_ERROR(FindRules(given, spec, ProfileEffort::kThorough, meter_, exact));
-
-    std::set<std::string> enforced;
-    for (const v1::Dependency& dependency : profile.dependencies()) {
-      if (dependency.declared()) {
-        *exact.add_dependencies() = dependency;
-      } else if (dependency.enforced()) {
-        enforced.insert(DependencyName(dependency));
-      }
-    }
-    for (v1::Dependency& dependency : *exact.mutable_dependencies()) {
-      dependency.set_enforced(dependency.declared() ||
-                              enforced.contains(DependencyName(dependency)));
-    }
-    auto& listed = *exact.mutable_dependencies();
-    std::stable_partition(listed.pointer_begin(), listed.pointer_end(),
-                          [](const v1::Dependency* dependency) { return dependency->enforced(); });
-    profile.mutable_dependencies()->Swap(&listed);
-    profile.set_dependency_count(exact.dependency_count());
-    profile.set_complete(exact.complete());
+  // The dependencies among stand-ins are those to enforce, but a reader and PAFT's order want those
+  // of the table as it was `given`.
+  absl::Status FindRulesAsGiven(const Table& given, const v1::TableSpec& spec, ProfileEffort effort,
+                                PreparedTable& prepared) {
+    v1::Profile& profile = prepared.profile;
+    v1::Profile exact = profile;
+    RETURN_IF_ERROR(AddDependencies(given, spec.order(), ProfileEffort::kThorough, meter_, exact));
+    const bool is_paft = spec.order() == v1::COLUMN_ORDER_PAFT;
+    RETURN_IF_ERROR(AddDependencies(prepared.table, is_paft ? v1::COLUMN_ORDER_FILE : spec.order(),
+                                    ProfileEffort::kQuick, meter_, profile));
+    if (is_paft) *profile.mutable_order() = exact.order();
+    RETURN_IF_ERROR(AddFacts(prepared.table, spec, meter_, profile));
+    if (effort == ProfileEffort::kThorough) ListInstead(std::move(exact), profile);
     return absl::OkStatus();
   }
 
@@ -159,6 +160,12 @@ std::vector<ColumnView> PreparedTable::Views() const {
     views.emplace_back(table.columns[i], profile.layout().columns(i));
   }
   return views;
+}
+
+bool PreparedTable::HasStandIns(int column) const {
+  const v1::ColumnType type = profile.layout().columns(column).type();
+  return protection.columns[column].invention || type == v1::COLUMN_TYPE_TAGS ||
+         type == v1::COLUMN_TYPE_TEXT;
 }
 
 absl::StatusOr<PreparedTable> PrepareTable(Table table, const v1::TableSpec& spec,

@@ -24,6 +24,9 @@ struct PreparedTable {
   // They are valid while the table stays where it is.
   std::vector<ColumnView> Views() const;
 
+  // Whether different cells of the column have become equal.
+  bool HasStandIns(int column) const;
+
   // Without the dropped columns, and without any text that must not be reproduced.
   Table table;
   // Of that table. It can be shown to whoever may see sampled rows.
@@ -31,6 +34,8 @@ struct PreparedTable {
   Protection protection;
   // For each column of arrays, tags or text that has any items.
   std::vector<PreparedList> lists;
+  // For each row, whether it keeps all of the declared rules. Empty for tags and words.
+  std::vector<bool> kept_rows;
 };
 
 struct PreparedList {

@@ -2,13 +2,18 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
+#include <numeric>
+#include <ranges>
 #include <span>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "core/status_macros.h"
 #include "worker/profile/column_order.h"
 #include "worker/profile/column_types.h"
+#include "worker/profile/declared/declare.h"
 #include "worker/profile/facts/find_facts.h"
 #include "worker/profile/fd/cover.h"
 #include "worker/profile/fd/dependency.h"
@@ -24,7 +29,7 @@ namespace {
 constexpr int64_t kThoroughBudget = 4'000'000'000;
 constexpr int64_t kQuickBudget = 400'000'000;
 // Any two unique columns determine each other, so a wide table can have millions of dependencies.
-constexpr size_t kMaxListed = 250'000;
+constexpr int64_t kMaxListed = 250'000;
 
 struct Dependencies {
   // The enforced ones first, then by falling evidence.
@@ -62,28 +67,76 @@ v1::Dependency ToProto(const WeighedDependency& dependency, const Table& table) 
   return proto;
 }
 
+// With more evidence than any rows could give.
+WeighedDependency OfDeclared(const v1::Dependency& declared, const Table& table) {
+  const auto index_of = [&](const std::string& name) {
+    return static_cast<int>(std::ranges::find(table.columns, name, &TextColumn::name) -
+                            table.columns.begin());
+  };
+  WeighedDependency dependency = {.rhs = index_of(declared.rhs()),
+                                  .evidence = std::numeric_limits<double>::max()};
+  for (const std::string& name : declared.lhs()) dependency.lhs.push_back(index_of(name));
+  return dependency;
+}
+
+// After the declared ones, which take on the figures of those among them that were found.
+void ListDependencies(const Dependencies& found, const Table& table, v1::Profile& profile) {
+  profile.set_complete(found.complete);
+  profile.set_dependency_count(std::ssize(found.list));
+  auto& listed = *profile.mutable_dependencies();
+  const int declared_count = listed.size();
+  for (const WeighedDependency& weighed : found.list | std::views::take(kMaxListed)) {
+    v1::Dependency dependency = ToProto(weighed, table);
+    const auto declared = listed | std::views::take(declared_count);
+    const auto same = std::ranges::find_if(declared, [&](const v1::Dependency& other) {
+      return other.rhs() == dependency.rhs() && std::ranges::equal(other.lhs(), dependency.lhs());
+    });
+    if (same == declared.end()) {
+      listed.Add(std::move(dependency));
+    } else {
+      same->set_evidence(weighed.evidence);
+      same->set_coverage(weighed.coverage);
+    }
+  }
+}
+
+std::vector<int> ChooseOrder(v1::ColumnOrder kind, std::vector<WeighedDependency> dependencies,
+                             const Table& table, const v1::Profile& profile) {
+  const int columns = profile.layout().columns_size();
+  if (kind == v1::COLUMN_ORDER_PAFT) return OrderColumnsAsPaft(columns, dependencies);
+  if (kind == v1::COLUMN_ORDER_FILE || kind == v1::COLUMN_ORDER_SHUFFLED) {
+    std::vector<int> order(columns);
+    std::iota(order.begin(), order.end(), 0);
+    return order;
+  }
+  for (const v1::Dependency& dependency : profile.dependencies()) {
+    if (dependency.declared()) dependencies.push_back(OfDeclared(dependency, table));
+  }
+  return OrderColumns(profile.layout(), dependencies);
+}
+
 }  // namespace
+
+absl::Status AddDependencies(const Table& table, v1::ColumnOrder order, ProfileEffort effort,
+                             WorkMeter& meter, v1::Profile& profile) {
+  if (!v1::ColumnOrder_IsValid(order)) {
+    return absl::InvalidArgumentError(
+        "the spec has an unknown column order; use fd, file, shuffled or paft");
+  }
+  const bool is_thorough = effort == ProfileEffort::kThorough || order == v1::COLUMN_ORDER_PAFT;
+  ASSIGN_OR_RETURN(Dependencies found,
+                   FindDependencies(table, is_thorough ? kThoroughBudget : kQuickBudget, meter));
+  ListDependencies(found, table, profile);
+  for (const int column : ChooseOrder(order, std::move(found.list), table, profile)) {
+    profile.add_order(table.columns[column].name);
+  }
+  return absl::OkStatus();
+}
 
 absl::Status FindRules(const Table& table, const v1::TableSpec& spec, ProfileEffort effort,
                        WorkMeter& meter, v1::Profile& profile) {
-  if (!v1::ColumnOrder_IsValid(spec.order())) {
-    return absl::InvalidArgumentError("the spec has an unknown column order; use fd or file");
-  }
-  const int64_t budget = effort == ProfileEffort::kThorough ? kThoroughBudget : kQuickBudget;
-  ASSIGN_OR_RETURN(const Dependencies found, FindDependencies(table, budget, meter));
-  profile.set_complete(found.complete);
-  profile.set_dependency_count(std::ssize(found.list));
-  for (size_t i = 0; i < std::min(found.list.size(), kMaxListed); ++i) {
-    *profile.add_dependencies() = ToProto(found.list[i], table);
-  }
-
-  if (spec.order() == v1::COLUMN_ORDER_FILE) {
-    for (const TextColumn& column : table.columns) profile.add_order(column.name);
-  } else {
-    for (const int i : OrderColumns(profile.layout(), found.list)) {
-      profile.add_order(table.columns[i].name);
-    }
-  }
+  RETURN_IF_ERROR(DeclareRules(table, spec, profile));
+  RETURN_IF_ERROR(AddDependencies(table, spec.order(), effort, meter, profile));
   return AddFacts(table, spec, meter, profile);
 }
 

@@ -21,7 +21,13 @@ enum class ProfileEffort {
   kQuick,
 };
 
-// Adds the dependencies, the order and the facts to a profile that has the table's layout.
+// Adds the dependencies and the order to a profile that has the table's layout and declared rules.
+// PAFT's order needs all dependencies, and so is always thorough.
+absl::Status AddDependencies(const Table& table, v1::ColumnOrder order, ProfileEffort effort,
+                             WorkMeter& meter, v1::Profile& profile);
+
+// Adds the declared rules, the dependencies, the order and the facts to a profile that has only the
+// table's layout.
 absl::Status FindRules(const Table& table, const v1::TableSpec& spec, ProfileEffort effort,
                        WorkMeter& meter, v1::Profile& profile);
 

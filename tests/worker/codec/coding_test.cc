@@ -20,7 +20,10 @@ using testing::Pair;
 
 // The texts at `per_row` even steps through each row's part of the first column's axis.
 std::map<std::string, int> Texts(const std::string& csv, int per_row = 1) {
-  const RowCodec codec(CodeTable(csv).coding);
+  // These tests are about the coding, which must not have to hide rare cells.
+  v1::TableSpec spec;
+  spec.set_privacy_threshold(1);
+  const RowCodec codec(CodeTable(csv, spec).coding);
   const ColumnCodec& column = codec.columns()[0];
   std::map<std::string, int> texts;
   int32_t symbol = 0;

@@ -9,6 +9,7 @@
 #include "tests/status_testing.h"
 #include "tests/worker/profile/generated_table.h"
 #include "worker/profile/column_order.h"
+#include "worker/profile/prepare.h"
 
 namespace tabgen {
 namespace {
@@ -127,6 +128,72 @@ TEST(OrderColumns, BreaksACycleAtItsWeakestEdgeAndKeepsItAheadOfItsSuccessors) {
                                                        {.lhs = {2}, .rhs = 0, .evidence = 30},
                                                        {.lhs = {0}, .rhs = 2, .evidence = 1}};
   EXPECT_THAT(OrderColumns(layout, dependencies), ElementsAre(2, 3, 1, 0));
+}
+
+TEST(OrderColumnsAsPaft, PutsAStateBeforeItsBirdAndItsCoordinates) {
+  enum { kLatitude, kBird, kFree, kLongitude, kState };
+  const std::vector<WeighedDependency> dependencies = {
+      {.lhs = {kLatitude, kLongitude}, .rhs = kState}, {.lhs = {kState}, .rhs = kBird}};
+  EXPECT_THAT(OrderColumnsAsPaft(5, dependencies),
+              ElementsAre(kFree, kState, kLatitude, kBird, kLongitude));
+  EXPECT_THAT(OrderColumnsAsPaft(3, {}), ElementsAre(0, 1, 2));
+}
+
+TEST(OrderColumnsAsPaft, KeepsACycleTogetherBetweenItsAncestorsAndItsSuccessors) {
+  const std::vector<WeighedDependency> dependencies = {{.lhs = {4}, .rhs = 1},
+                                                       {.lhs = {1}, .rhs = 4},
+                                                       {.lhs = {3}, .rhs = 4},
+                                                       {.lhs = {1}, .rhs = 0},
+                                                       {.lhs = {3}, .rhs = 2}};
+  EXPECT_THAT(OrderColumnsAsPaft(5, dependencies), ElementsAre(3, 1, 4, 0, 2));
+}
+
+TEST_F(ProfileTest, PaftsOrderCountsAccidentsAndTheDependenciesOfInventedColumns) {
+  const Table table =
+      GenerateTable("flag,size,id", 300, [&](int i) { return Row{dice(2), dice(20), 1000 + i}; });
+  v1::TableSpec spec;
+  spec.set_order(v1::COLUMN_ORDER_PAFT);
+  for (const ProfileEffort effort : {ProfileEffort::kQuick, ProfileEffort::kThorough}) {
+    ASSERT_OK_AND_ASSIGN(const PreparedTable prepared,
+                         PrepareTable(table, spec, effort, absl::OkStatus));
+    ASSERT_TRUE(prepared.HasStandIns(2));
+    EXPECT_THAT(prepared.profile.order(), ElementsAre("id", "flag", "size"));
+  }
+}
+
+TEST_F(ProfileTest, ListsADeclaredDependencyOnceWithItsExceptions) {
+  const Table table = GenerateTable("zone,city,floor", 300, [&](int i) {
+    const int city = dice(10);
+    return Row{city / 5, city, i >= 297 ? 7 : city % 3};
+  });
+  v1::TableSpec spec;
+  for (const char* rhs : {"floor", "zone"}) {
+    v1::DeclaredDependency& declared = *spec.add_dependencies();
+    declared.add_lhs("city");
+    declared.set_rhs(rhs);
+  }
+  const v1::Profile profile = Profile(table, spec);
+  EXPECT_THAT(Enforced(profile), ElementsAre("city>floor", "city>zone"));
+  EXPECT_EQ(profile.dependencies(0).exceptions(), 3);
+  EXPECT_GT(profile.dependencies(1).evidence(), 100);
+  EXPECT_EQ(profile.order(0), "city");
+}
+
+TEST_F(ProfileTest, BandsNameNoWithheldLabelAndNoOutlier) {
+  std::string text = "pay,grade\n777,canary\n";
+  for (int i = 0; i < 400; ++i) {
+    const bool is_top = i % 50 == 0;
+    absl::StrAppend(&text, is_top ? 1'234'567 + 1111 * i : 1000 + dice(9000),
+                    is_top ? ",top\n" : ",staff\n");
+  }
+  ASSERT_OK_AND_ASSIGN(
+      const PreparedTable prepared,
+      PrepareTable(ReadTable(text, "", {}).value(), {}, ProfileEffort::kQuick, absl::OkStatus));
+  ASSERT_EQ(prepared.profile.facts_size(), 1);
+  const auto& bands = prepared.profile.facts(0).bands().bands();
+  ASSERT_EQ(bands.size(), 2);
+  EXPECT_FALSE(bands[0].has_low() || bands[1].has_high());
+  EXPECT_EQ(bands[1].low(), 1'200'000);
 }
 
 TEST_F(ProfileTest, RefusesALineOfUnits) {

@@ -5,9 +5,9 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
-#include "google/protobuf/text_format.h"
 
 #include "tests/status_testing.h"
+#include "tests/text_proto.h"
 #include "tests/worker/coded_table.h"
 #include "tests/worker/sample/ignorant_decoder.h"
 #include "worker/sample/imputer.h"
@@ -17,11 +17,7 @@ namespace {
 
 using absl::StatusCode;
 
-v1::SampleSpec Spec(const std::string& text) {
-  v1::SampleSpec spec;
-  EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &spec)) << text;
-  return spec;
-}
+v1::SampleSpec Spec(const std::string& text) { return FromText<v1::SampleSpec>(text); }
 
 constexpr int kValues = 4;
 

@@ -139,6 +139,31 @@ TEST(ListsTest, RecordsHaveTheInputsStructureAndItemsKeepTheirOwnDependencies) {
   EXPECT_EQ(lengths.size(), 9);
 }
 
+TEST(ListsTest, OnlyAnObjectThatIsThereHasMembersInAnyOrder) {
+  const std::string lines = RandomCsv("", 900, [](const Below& below) {
+    nlohmann::json record = {{"trip", nullptr}};
+    if (below(3) == 0) return record.dump();
+    record["trip"] = {{"km", below(40)}, {"day", absl::StrCat("2024-03-", 10 + below(20))}};
+    if (below(2) == 0) record["trip"]["car"] = {{"seats", 2 + below(5)}};
+    return record.dump();
+  });
+  for (const v1::ColumnOrder order : {v1::COLUMN_ORDER_FD, v1::COLUMN_ORDER_PAFT}) {
+    v1::TableSpec spec;
+    spec.set_order(order);
+    spec.set_disable_learned_facts(order == v1::COLUMN_ORDER_PAFT);
+    const v1::RowCoding coding = CodeTable(lines, spec, "trips.jsonl").coding;
+    const auto& columns = coding.layout().columns();
+    ASSERT_EQ(columns.size(), 5);
+    for (const auto rows = SampleIgnorantly(coding, 500).value(); const TextRow& row : rows) {
+      for (int i = 1; i < columns.size(); ++i) {
+        const auto object =
+            std::ranges::find(columns, columns[i].storage().parent(), &v1::Column::name);
+        ASSERT_EQ(row[i] == kUnreachedCell, row[object - columns.begin()] != kObjectCell);
+      }
+    }
+  }
+}
+
 TEST(ListsTest, ASpecDropsObjectsAndItemsColumns) {
   v1::TableSpec spec;
   for (const char* name : {"gift", "lines[].price"}) {

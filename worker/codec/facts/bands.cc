@@ -24,7 +24,7 @@ class Bands final : public Fact {
     const auto& bands = parts.stored.fact().bands().bands();
     for (int i = 0; i < bands.size(); ++i) {
       const int32_t piece = parts.codec(1).PieceOfText(bands[i].label());
-      const Stretch numbers = parts.codec(0).Between(bands[i].low(), bands[i].high());
+      const Stretch numbers = parts.codec(0).Within(NumbersOf(bands[i]));
       numbers_of_label_.try_emplace(piece, no_number_).first->second.push_back(numbers);
       any_band_.push_back(numbers);
       label_of_band_.push_back(parts.codec(1).OfPiece(piece));

@@ -1,6 +1,16 @@
 #include "worker/codec/facts/fact.h"
 
+#include "worker/codec/row_codec.h"
+
 namespace tabgen {
+
+const ColumnCodec& FactParts::codec(int index) const {
+  return row_codec.columns()[stored.columns(index)];
+}
+
+bool FactParts::IsBefore(int a, int b) const {
+  return row_codec.FieldOf(stored.columns(a)) < row_codec.FieldOf(stored.columns(b));
+}
 
 std::unique_ptr<Fact> MakeFact(const FactParts& parts) {
   switch (parts.stored.fact().kind_case()) {
@@ -14,7 +24,16 @@ std::unique_ptr<Fact> MakeFact(const FactParts& parts) {
       return MakeFormula(parts);
     case v1::Fact::kSupport:
       return MakeSupport(parts);
-    default:
+    case v1::Fact::kNesting:
+      return MakeNesting(parts);
+    case v1::Fact::kCalendar:
+      return MakeCalendar(parts);
+    case v1::Fact::kRange:
+    case v1::Fact::kAllowed:
+      return MakeDomain(parts);
+    case v1::Fact::kPolygon:
+      return MakePolygon(parts);
+    case v1::Fact::KIND_NOT_SET:
       break;
   }
   return MakeCombinations(parts);

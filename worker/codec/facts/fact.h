@@ -11,6 +11,8 @@
 
 namespace tabgen {
 
+class RowCodec;
+
 // A cell for each column. Those before the current one in generation order are set.
 using PartialRow = std::span<const Cell>;
 
@@ -26,18 +28,15 @@ class Fact {
   virtual void Complete(int32_t /*column*/, PartialRow /*row*/, Cell& /*cell*/) const {}
 };
 
-// `stored` and `codecs` must outlive the fact.
+// `stored` and `row_codec` must outlive the fact. The codec has its columns and fields already, but
+// not yet its facts.
 struct FactParts {
-  const ColumnCodec& codec(int index) const { return codecs[stored.columns(index)]; }
+  const ColumnCodec& codec(int index) const;
   // Whether the fact's column `a` is generated before its column `b`.
-  bool IsBefore(int a, int b) const {
-    return field_of[stored.columns(a)] < field_of[stored.columns(b)];
-  }
+  bool IsBefore(int a, int b) const;
 
   const v1::StoredFact& stored;
-  // Both have an entry for each column.
-  std::span<const ColumnCodec> codecs;
-  std::span<const int32_t> field_of;
+  const RowCodec& row_codec;
 };
 
 std::unique_ptr<Fact> MakeFact(const FactParts& parts);
@@ -49,5 +48,10 @@ std::unique_ptr<Fact> MakeImplication(const FactParts& parts);
 std::unique_ptr<Fact> MakeBands(const FactParts& parts);
 std::unique_ptr<Fact> MakeFormula(const FactParts& parts);
 std::unique_ptr<Fact> MakeSupport(const FactParts& parts);
+std::unique_ptr<Fact> MakeNesting(const FactParts& parts);
+std::unique_ptr<Fact> MakeCalendar(const FactParts& parts);
+// For a declared range or set.
+std::unique_ptr<Fact> MakeDomain(const FactParts& parts);
+std::unique_ptr<Fact> MakePolygon(const FactParts& parts);
 
 }  // namespace tabgen

@@ -1,4 +1,4 @@
-// Computes a sum or a product. What is drawn for its column is the remainder.
+// Computes a sum, a product or the end of a gap. What is drawn for its column is the remainder.
 #include "worker/profile/formula.h"
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 
 #include "core/cell_format.h"
 #include "worker/codec/facts/fact.h"
+#include "worker/codec/row_codec.h"
 
 namespace tabgen {
 namespace {
@@ -15,14 +16,14 @@ class Formula final : public Fact {
  public:
   explicit Formula(const FactParts& parts)
       : stored_(parts.stored),
-        terms_(stored_.columns_size() - 1),
-        column_(stored_.columns(terms_)),
-        codec_(parts.codec(terms_)) {}
+        row_codec_(parts.row_codec),
+        column_(*stored_.columns().rbegin()),
+        codec_(row_codec_.columns()[column_]) {}
 
   // Keeps the result within the input's range.
   void Restrict(int32_t column, PartialRow row, Allowed& allowed) const override {
     if (column != column_) return;
-    const double value = Value(row);
+    const double value = row_codec_.Computed(column, row);
     const auto remainder = [&](double result) { return Round(result - value); };
     const v1::Range& range = codec_.coding().result_range();
     const Stretch numbers = codec_.Between(remainder(range.low()), remainder(range.high()));
@@ -39,7 +40,7 @@ class Formula final : public Fact {
     const v1::Piece& piece = codec_.coding().pieces(cell.piece);
     // A label may be a number that overrides the formula.
     cell.number = piece.has_text() ? ParseNumber(piece.text(), codec_.column()).value_or(NAN)
-                                   : Round(Value(row) + cell.number);
+                                   : Round(row_codec_.Computed(column, row) + cell.number);
   }
 
  private:
@@ -47,14 +48,8 @@ class Formula final : public Fact {
     return RoundToFormat(number, codec_.column().number_format());
   }
 
-  double Value(PartialRow row) const {
-    return Evaluate(
-        stored_.fact().formula(), terms_, [&](int i) { return row[stored_.columns(i)].number; },
-        codec_.column().number_format());
-  }
-
   const v1::StoredFact& stored_;
-  int terms_;
+  const RowCodec& row_codec_;
   int32_t column_;
   const ColumnCodec& codec_;
 };

@@ -1,8 +1,9 @@
 // Bounds the later of two numbers by the earlier.
-#include <array>
 #include <cmath>
 
 #include "worker/codec/facts/fact.h"
+#include "worker/codec/facts/number_axis.h"
+#include "worker/profile/number_scale.h"
 
 namespace tabgen {
 namespace {
@@ -13,25 +14,28 @@ class Inequality final : public Fact {
       : later_is_greater_(parts.IsBefore(0, 1)),
         strict_(parts.stored.fact().inequality().strict()),
         earlier_(parts.stored.columns(later_is_greater_ ? 0 : 1)),
-        later_(parts.codec(later_is_greater_ ? 1 : 0)) {}
+        earlier_column_(parts.codec(later_is_greater_ ? 0 : 1).column()),
+        later_(parts, later_is_greater_ ? 1 : 0) {}
 
   void Restrict(int32_t column, PartialRow row, Allowed& allowed) const override {
     const double bound = row[earlier_].number;
     if (column == earlier_ || std::isnan(bound)) return;
-    const Stretch equal = later_.Between(bound, bound);
-    const Stretch labels = later_.labels();
+    const Interval equal = EqualNumbers(bound, earlier_column_, later_.codec().column());
+    Interval numbers = {.low_excluded = strict_, .high_excluded = strict_};
     if (later_is_greater_) {
-      allowed.Intersect(std::array{Stretch{strict_ ? equal.end : equal.begin, labels.end}});
+      numbers.low = strict_ ? equal.high : equal.low;
     } else {
-      allowed.Intersect(std::array{Stretch{0, strict_ ? equal.begin : equal.end}, labels});
+      numbers.high = strict_ ? equal.low : equal.high;
     }
+    allowed.Intersect(later_.OrNoNumber(later_.Within({&numbers, 1}, row)));
   }
 
  private:
   bool later_is_greater_;
   bool strict_;
   int32_t earlier_;
-  const ColumnCodec& later_;
+  const v1::Column& earlier_column_;
+  NumberAxis later_;
 };
 
 }  // namespace

@@ -10,9 +10,10 @@
 
 namespace tabgen {
 
-// Adds facts to a profile that has its layout, dependencies and order. They are ones that can all
-// be kept together, in that order, which changes to suit them unless the spec asks for the file's.
-// The facts and dependencies that the spec turns off are listed, but not enforced.
+// Adds facts to a profile that has its layout, dependencies, order and declared facts. They are
+// ones that can all be kept together, in that order, which changes to suit them unless the spec
+// asks for another than the default. The facts and dependencies that the spec turns off are listed,
+// but not enforced.
 absl::Status AddFacts(const Table& table, const v1::TableSpec& spec, WorkMeter& meter,
                       v1::Profile& profile);
 

@@ -144,6 +144,8 @@ void AddSums(std::span<const Term> rest, size_t size, Sum& sum,
 // Adds result = factor * a * b if it may hold. `b` is null for a plain multiple of `a`.
 void AddProduct(const Term& a, const Term* b, const Term& result,
                 std::vector<Candidate>& candidates) {
+  // A time in another unit is no multiple, but has a gap of zero.
+  if (result.column->column().has_time_format()) return;
   const auto product = [&](int64_t row) {
     return a.column->number(row) * (b != nullptr ? b->column->number(row) : 1);
   };
@@ -185,7 +187,10 @@ std::optional<double> RelativeRemainder(const Candidate& candidate) {
     };
     double size = 0;
     for (int i = 0; i <= count; ++i) size += std::abs(term(i));
-    const double value = Evaluate(candidate.formula, count, term, result.column().number_format());
+    const double value = Evaluate(
+        candidate.formula, count,
+        [&](int i) { return Operand{candidate.terms[i]->column->column(), term(i)}; },
+        result.column());
     return size > 0 ? std::abs(result.number(row) - value) : NAN;
   };
   const auto usual_miss = [&](int swapped) {
@@ -229,7 +234,8 @@ v1::Fact ToFact(const Candidate& candidate) {
   for (int64_t row = 0; row < result.rows(); ++row) {
     const double value = Evaluate(
         formula, static_cast<int>(columns.size()) - 1,
-        [&](int i) { return columns[i]->number(row); }, result.column().number_format());
+        [&](int i) { return Operand{columns[i]->column(), columns[i]->number(row)}; },
+        result.column());
     fact.set_exceptions(fact.exceptions() +
                         (std::abs(result.number(row) - value) > 1e-12 * std::abs(value)));
   }

@@ -8,6 +8,7 @@
 
 #include "core/cell_format.h"
 #include "worker/profile/facts/searches.h"
+#include "worker/profile/privacy/protect.h"
 
 namespace tabgen {
 namespace {
@@ -32,6 +33,12 @@ bool IsMarker(const ColumnView& column, int32_t code) {
   return column.NumberOfCode(code) == 0 || 4 * column.counts()[code] > column.rows();
 }
 
+// That a cell is unreached follows from its object's, and a withheld mark must not be shown.
+bool MayBeNamed(const ColumnView& column, int32_t code) {
+  const std::string& text = column.cells().values[code];
+  return text != kUnreachedCell && !IsWithheld(text);
+}
+
 // Labels and markers, but not the other numbers: what holds for one age and not the next is a
 // tendency, which is the model's to learn. A missing cell or a marker also counts by its absence.
 std::vector<Condition> ConditionsOn(const ColumnView& column) {
@@ -43,7 +50,9 @@ std::vector<Condition> ConditionsOn(const ColumnView& column) {
     const bool is_quantity = !std::isnan(column.NumberOfCode(code)) && counts.size() > kMostCodes;
     const bool is_marker = IsMissing(column.cells().values[code], column.column()) ||
                            (is_quantity && IsMarker(column, code));
-    if (counts[code] < kLeastRows || (is_quantity && !is_marker)) continue;
+    if (counts[code] < kLeastRows || (is_quantity && !is_marker) || !MayBeNamed(column, code)) {
+      continue;
+    }
     condition_of[code] = std::ssize(conditions);
     conditions.push_back({.code = code});
     if (is_marker && counts.size() > 2) conditions.push_back({.code = code, .negated = true});
@@ -73,6 +82,7 @@ std::optional<Consequence> ConsequenceIn(const ColumnView& column, std::span<con
   const int32_t first = column.code(rows.front());
   const int32_t last = column.code(rows.back());
   Consequence found = {.code = first == last ? first : column.code(rows[rows.size() / 2])};
+  if (!MayBeNamed(column, found.code)) return std::nullopt;
   const auto count = static_cast<double>(rows.size());
   const auto total = static_cast<double>(column.rows());
   const auto with_code = static_cast<double>(column.counts()[found.code]);

@@ -1,11 +1,15 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <optional>
 #include <ranges>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 
+#include "core/time_format.h"
 #include "worker/profile/facts/searches.h"
+#include "worker/profile/number_scale.h"
 
 namespace tabgen {
 namespace {
@@ -69,6 +73,31 @@ bool IsOnlyATail(const ColumnView& a, const ColumnView& b, const Comparison& all
   return just_below < kLeastDropAtBound * all.above;
 }
 
+// The numbers of `a` and `b` are on one scale.
+std::optional<v1::Fact> InequalityOf(const ColumnView& a, const ColumnView& b,
+                                     std::span<const int64_t> trial_rows, double required,
+                                     WorkMeter& meter) {
+  meter.Spend(kTrialRows);
+  const Comparison trial = Compare(a, b, trial_rows);
+  if (static_cast<double>(trial.above) > 2 * kMostExceptions * static_cast<double>(trial.rows)) {
+    return std::nullopt;
+  }
+  meter.Spend(a.rows() + std::ssize(a.number_codes()) + std::ssize(b.number_codes()));
+  const Comparison all = Compare(a, b, std::views::iota(int64_t{0}, a.rows()));
+  const double expected = static_cast<double>(all.rows) * ChanceOfAbove(a, b);
+  const auto breaks = static_cast<double>(all.above);
+  if (expected < required || breaks > kMostOfExpectedBreaks * (expected - required) ||
+      breaks > kMostExceptions * static_cast<double>(all.rows) ||
+      (all.above > 0 && IsOnlyATail(a, b, all))) {
+    return std::nullopt;
+  }
+  const bool strict = all.equal == 0;
+  v1::Fact fact = NewFact(absl::StrCat(a.name(), strict ? " < " : " <= ", b.name()), {{&a, &b}});
+  fact.set_exceptions(all.above);
+  fact.mutable_inequality()->set_strict(strict);
+  return fact;
+}
+
 }  // namespace
 
 std::vector<v1::Fact> FindInequalities(Columns columns, WorkMeter& meter, int64_t limit) {
@@ -76,33 +105,24 @@ std::vector<v1::Fact> FindInequalities(Columns columns, WorkMeter& meter, int64_
   std::ranges::copy_if(columns, std::back_inserter(numeric),
                        [](const ColumnView* column) { return column->number_codes().size() > 2; });
   const double required = RequiredEvidence(std::pow(numeric.size(), 2));
-  const int64_t rows = columns.front()->rows();
-  const std::vector<int64_t> trial_rows = SpreadRows(rows, kTrialRows);
+  const std::vector<int64_t> trial_rows = SpreadRows(columns.front()->rows(), kTrialRows);
+  const auto compare = [&](const ColumnView& a, const ColumnView& b) {
+    if (HaveOneScale(a.column(), b.column()))
+      return InequalityOf(a, b, trial_rows, required, meter);
+    // In the longer unit, so that a day equals each of its minutes.
+    const bool a_is_coarser = MicrosPerUnit(a.column().time_format().unit()) >
+                              MicrosPerUnit(b.column().time_format().unit());
+    const ColumnView fine = a_is_coarser ? b.Rescaled(a.column()) : a.Rescaled(b.column());
+    meter.Spend(4 * std::ssize(fine.counts()));
+    return InequalityOf(a_is_coarser ? a : fine, a_is_coarser ? fine : b, trial_rows, required,
+                        meter);
+  };
 
   std::vector<v1::Fact> facts;
   for (const ColumnView* a : numeric) {
     for (const ColumnView* b : numeric) {
-      if (a == b || meter.Reached(limit)) continue;
-      meter.Spend(kTrialRows);
-      const Comparison trial = Compare(*a, *b, trial_rows);
-      if (static_cast<double>(trial.above) >
-          2 * kMostExceptions * static_cast<double>(trial.rows)) {
-        continue;
-      }
-      meter.Spend(rows + std::ssize(a->number_codes()) + std::ssize(b->number_codes()));
-      const Comparison all = Compare(*a, *b, std::views::iota(int64_t{0}, rows));
-      const double expected = static_cast<double>(all.rows) * ChanceOfAbove(*a, *b);
-      const auto breaks = static_cast<double>(all.above);
-      if (expected < required || breaks > kMostOfExpectedBreaks * (expected - required) ||
-          breaks > kMostExceptions * static_cast<double>(all.rows) ||
-          (all.above > 0 && IsOnlyATail(*a, *b, all))) {
-        continue;
-      }
-      const bool strict = all.equal == 0;
-      v1::Fact& fact = facts.emplace_back(
-          NewFact(absl::StrCat(a->name(), strict ? " < " : " <= ", b->name()), {{a, b}}));
-      fact.set_exceptions(all.above);
-      fact.mutable_inequality()->set_strict(strict);
+      if (a == b || meter.Reached(limit) || !AreComparable(a->column(), b->column())) continue;
+      if (std::optional<v1::Fact> fact = compare(*a, *b)) facts.push_back(*std::move(fact));
     }
   }
   std::ranges::stable_sort(facts, {}, &v1::Fact::exceptions);

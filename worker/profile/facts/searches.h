@@ -18,10 +18,12 @@ using Columns = std::span<const ColumnView* const>;
 // Each returns the facts that chance does not explain, the best first. Each stops looking when the
 // meter reaches `limit`.
 std::vector<v1::Fact> FindFormulas(Columns columns, WorkMeter& meter, int64_t limit);
+std::vector<v1::Fact> FindGaps(Columns columns, WorkMeter& meter, int64_t limit);
 std::vector<v1::Fact> FindSupports(Columns columns, WorkMeter& meter, int64_t limit);
 std::vector<v1::Fact> FindBands(Columns columns, WorkMeter& meter, int64_t limit);
 std::vector<v1::Fact> FindInequalities(Columns columns, WorkMeter& meter, int64_t limit);
 std::vector<v1::Fact> FindImplications(Columns columns, WorkMeter& meter, int64_t limit);
+std::vector<v1::Fact> FindCalendars(Columns columns, WorkMeter& meter, int64_t limit);
 
 inline v1::Fact NewFact(const std::string& name, Columns columns) {
   v1::Fact fact;

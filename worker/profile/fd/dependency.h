@@ -5,10 +5,12 @@
 
 namespace tabgen {
 
+// Rules chance out, at odds of about 10,000 to 1 for the whole table.
+inline constexpr double kSignificantEvidence = 9.2;
+
 // The fields are those of v1::Dependency, with columns by index.
 struct WeighedDependency {
-  // Whether chance is ruled out, at odds of about 10,000 to 1 for the whole table.
-  bool IsSignificant() const { return evidence >= 9.2; }
+  bool IsSignificant() const { return evidence >= kSignificantEvidence; }
 
   // In ascending order.
   std::vector<int> lhs;

@@ -39,7 +39,7 @@ v1::ColumnType TypeOfColumn(const TextColumn& cells, const v1::Column& column,
 }
 
 v1::ColumnType TypeOfValue(std::string_view text, v1::ColumnType column_type) {
-  if (IsPersonal(column_type) || column_type == v1::COLUMN_TYPE_IDENTIFIER) {
+  if (IsInvented(column_type)) {
     if (IsPlaceholder(text)) return v1::COLUMN_TYPE_CATEGORY;
     return IsEmailAddress(text) ? v1::COLUMN_TYPE_EMAIL : column_type;
   }

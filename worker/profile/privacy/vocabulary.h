@@ -28,6 +28,11 @@ std::string WithheldMark(const Value& value);
 
 bool IsPersonal(v1::ColumnType type);
 
+// Whether values of the type are replaced however common they are.
+inline bool IsInvented(v1::ColumnType type) {
+  return type == v1::COLUMN_TYPE_IDENTIFIER || IsPersonal(type);
+}
+
 // It views the column's cells, which must not change while it is in use.
 struct Vocabulary {
   // For each value: whether the values with the same key have enough holders between them.

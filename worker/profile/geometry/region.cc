@@ -1,17 +1,21 @@
-#include "worker/codec/facts/region.h"
+#include "worker/profile/geometry/region.h"
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <limits>
+#include <map>
 #include <numeric>
 #include <set>
 #include <span>
 #include <utility>
 
-#include "worker/codec/stretch.h"
+#include "worker/profile/interval.h"
 
 namespace tabgen {
 namespace {
+
+using Intervals = std::vector<Interval>;
 
 constexpr size_t kNeighbours = 14;
 // A neighbour this many times as far as the middle one lies across a gap.
@@ -50,8 +54,8 @@ std::vector<Point> Neighbourhood(std::span<const Point> points, int64_t index, d
 }
 
 // The ys at which the convex hull of `points` meets the vertical line at `x`, which it does.
-Stretch Crossing(std::span<const Point> points, double x) {
-  Stretch ys = {std::numeric_limits<double>::max(), std::numeric_limits<double>::lowest()};
+Interval Crossing(std::span<const Point> points, double x) {
+  Interval ys = {std::numeric_limits<double>::max(), std::numeric_limits<double>::lowest()};
   for (const Point& left : points) {
     if (left.x > x) continue;
     for (const Point& right : points) {
@@ -59,7 +63,7 @@ Stretch Crossing(std::span<const Point> points, double x) {
       const double y = left.x == right.x
                            ? left.y
                            : std::lerp(left.y, right.y, (x - left.x) / (right.x - left.x));
-      ys = {std::min(ys.begin, y), std::max(ys.end, y)};
+      ys = {std::min(ys.low, y), std::max(ys.high, y)};
     }
   }
   return ys;
@@ -67,28 +71,28 @@ Stretch Crossing(std::span<const Point> points, double x) {
 
 // What `crossings` cover, less the ends that only a few of them do: those are an outlier's, or
 // reach across a border. Thin cover further in stays, or rows would crowd round the real ones.
-Stretches WithoutFringe(const Stretches& crossings) {
+Intervals WithoutFringe(const Intervals& crossings) {
   std::vector<std::pair<double, int>> changes;
-  for (const Stretch crossing : crossings) {
-    changes.insert(changes.end(), {{crossing.begin, 1}, {crossing.end, -1}});
+  for (const Interval& crossing : crossings) {
+    changes.insert(changes.end(), {{crossing.low, 1}, {crossing.high, -1}});
   }
   std::ranges::sort(changes);
-  Stretches covered;
+  Intervals covered;
   int depth = 0;
   bool is_connected = false;
   for (size_t i = 0; i + 1 < changes.size(); ++i) {
     depth += changes[i].second;
     if (depth == 0) is_connected = false;
     if (depth < kLeastHulls) continue;
-    if (!is_connected) covered.push_back({.begin = changes[i].first});
-    covered.back().end = changes[i + 1].first;
+    if (!is_connected) covered.push_back({.low = changes[i].first});
+    covered.back().high = changes[i + 1].first;
     is_connected = true;
   }
-  return Unite(std::move(covered));
+  std::erase_if(covered, [](const Interval& part) { return part.low == part.high; });
+  return covered;
 }
 
-}  // namespace
-
+// There is at least one point. A step of 1 in y is as long as one of `aspect` in x.
 v1::Region FitRegion(std::vector<Point> points, double aspect) {
   std::ranges::sort(points);
   // A point that many rows share is part of the region wherever it lies, as (0, 0) for "unknown".
@@ -118,7 +122,7 @@ v1::Region FitRegion(std::vector<Point> points, double aspect) {
   std::ranges::sort(lines);
   lines.erase(std::ranges::unique(lines).begin(), lines.end());
 
-  std::vector<Stretches> crossings(lines.size());
+  std::vector<Intervals> crossings(lines.size());
   for (int64_t i = 0; i < std::ssize(points); ++i) {
     const std::vector<Point> near = Neighbourhood(points, i, aspect);
     const auto [left, right] = std::ranges::minmax(near);
@@ -133,17 +137,56 @@ v1::Region FitRegion(std::vector<Point> points, double aspect) {
   for (size_t i = 0; i < lines.size(); ++i) {
     v1::Region::Strip& strip = *region.add_strips();
     strip.set_left(i == 0 ? lines[0] : std::midpoint(lines[i - 1], lines[i]));
-    Stretches parts = WithoutFringe(crossings[i]);
+    Intervals parts = WithoutFringe(crossings[i]);
     for (auto heap = heaps.lower_bound({lines[i], -INFINITY});
          heap != heaps.end() && heap->x == lines[i]; ++heap) {
       parts.push_back({heap->y, heap->y});
     }
-    for (const Stretch part : parts) {
-      strip.add_bounds(part.begin);
-      strip.add_bounds(part.end);
+    for (const Interval& part : parts) {
+      strip.add_bounds(part.low);
+      strip.add_bounds(part.high);
     }
   }
   return region;
+}
+
+double QuartileRange(const ColumnView& column) {
+  const std::vector<int32_t>& codes = column.number_codes();
+  return column.NumberOfCode(codes[codes.size() * 3 / 4]) -
+         column.NumberOfCode(codes[codes.size() / 4]);
+}
+
+}  // namespace
+
+std::vector<v1::Region> FitRegions(const ColumnView& x, const ColumnView& y,
+                                   std::span<const int32_t> groups) {
+  std::map<int32_t, std::vector<Point>> points_of_group;
+  for (int64_t row = 0; row < x.rows(); ++row) {
+    if (std::isunordered(x.number(row), y.number(row))) continue;
+    points_of_group[groups.empty() ? 0 : groups[row]].push_back({x.number(row), y.number(row)});
+  }
+  std::vector<v1::Region> regions;
+  for (auto& [group, points] : points_of_group) {
+    regions.push_back(FitRegion(std::move(points), QuartileRange(x) / QuartileRange(y)));
+    regions.back().set_piece(group);
+  }
+  return regions;
+}
+
+bool CoversNothing(const v1::Region& region) {
+  return std::ranges::all_of(region.strips(),
+                             [](const v1::Region::Strip& strip) { return strip.bounds().empty(); });
+}
+
+bool Covers(const v1::Region& region, Point point) {
+  const auto next =
+      std::ranges::upper_bound(region.strips(), point.x, {}, &v1::Region::Strip::left);
+  if (next == region.strips().begin() || point.x > region.right()) return false;
+  const auto& bounds = std::prev(next)->bounds();
+  for (int i = 0; i < bounds.size(); i += 2) {
+    if (Interval{bounds[i], bounds[i + 1]}.Contains(point.y)) return true;
+  }
+  return false;
 }
 
 }  // namespace tabgen
