@@ -11,6 +11,7 @@ from bench.command import BenchError
 from bench.comparisons import (
     column_types,
     controls,
+    evaluate,
     fd,
     fit,
     formats,
@@ -35,6 +36,7 @@ COMPARISONS = {
     "scaling": scaling,
     "formats": formats,
     "controls": controls,
+    "evaluate": evaluate,
     "types": column_types,
 }
 

@@ -1,5 +1,6 @@
 """Time and memory, measured the same way for tabgen and for the peers."""
 
+import os
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -17,6 +18,12 @@ def peak_mib(process: int | str = "self") -> float:
     """The most resident memory that a living process has held."""
     status = Path(f"/proc/{process}/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+
+def cpu_seconds(process: int) -> float:
+    """The processor time that a living process has used."""
+    fields = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def timed[T](work: Callable[[], T]) -> tuple[T, float]:

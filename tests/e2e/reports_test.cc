@@ -29,7 +29,7 @@ TEST_F(ReportsTest, SubmitScoresItsRowsAndChangesNothingInThem) {
   for (const char* key : {"shape", "trend", "detection_auc", "mle", "mle_real", "memorised"}) {
     EXPECT_TRUE(summary.at(key).is_number()) << key;
   }
-  EXPECT_EQ(summary.at("violates city -> region"), 0);
+  EXPECT_EQ(summary.at("violates city->region"), 0);
   EXPECT_EQ(summary.at("misses"), Json::array());
   const std::string page = FileContents(Path("a.html"));
   EXPECT_THAT(page, AllOf(HasSubstr("</html>"), HasSubstr("quantity"),

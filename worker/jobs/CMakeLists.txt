@@ -3,7 +3,7 @@ tabgen_library(tabgen_lease worker/jobs/lease PUBLIC tabgen_core tabgen_grpc pro
 
 tabgen_library(tabgen_jobs worker/jobs
   PUBLIC tabgen_lease tabgen_profile tabgen_codec tabgen_sample
-  PRIVATE CURL::libcurl OpenSSL::Crypto nlohmann_json::nlohmann_json)
+  PRIVATE tabgen_report CURL::libcurl OpenSSL::Crypto nlohmann_json::nlohmann_json)
 get_target_property(sources tabgen_jobs SOURCES)
 list(FILTER sources EXCLUDE REGEX "/jobs/lease/")
 set_target_properties(tabgen_jobs PROPERTIES SOURCES "${sources}")

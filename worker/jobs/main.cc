@@ -23,6 +23,7 @@
 #include "core/status_macros.h"
 #include "worker/engine/gpu_memory.h"
 #include "worker/jobs/cpu_quota.h"
+#include "worker/jobs/evaluate_job.h"
 #include "worker/jobs/lease/worker.h"
 #include "worker/jobs/process_tuning.h"
 #include "worker/jobs/profile_job.h"
@@ -161,6 +162,7 @@ absl::Status Serve(Flags flags) {
     if (task.has_impute()) return sampler.Run(task.impute(), context);
     if (task.has_train()) return Train(task.train(), flags, settings, context);
     if (task.has_profile()) return RunProfileJob(task.profile(), context);
+    if (task.has_evaluate()) return RunEvaluateJob(task.evaluate(), context);
     return absl::UnimplementedError("this worker does not know that kind of task; upgrade it");
   });
   const std::jthread lanes([&] { worker.Run(channel); });

@@ -1,0 +1,115 @@
+#include "worker/report/feature.h"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+#include "absl/container/flat_hash_map.h"
+
+#include "core/reserved_cells.h"
+#include "worker/profile/privacy/recognize.h"
+#include "worker/report/respell.h"
+#include "worker/report/statistics.h"
+
+namespace tabgen::report {
+namespace {
+
+// The code of a cell in an item that its list does not have.
+constexpr int32_t kNoCell = -1;
+
+// A feature's cells in some rows of the outermost table.
+struct Cells {
+  std::span<const std::string> texts;
+  std::vector<int32_t> codes;
+};
+
+// For each row of `lists`, the row of its first item, and lastly the number of items.
+std::vector<int64_t> ItemStarts(const TextColumn& lists) {
+  std::vector<int64_t> starts = {0};
+  for (const int32_t code : lists.codes) {
+    starts.push_back(starts.back() + ItemCount(lists.values[code]));
+  }
+  return starts;
+}
+
+Cells FindCells(const Feature& feature, const Table& outermost, std::vector<int64_t> places) {
+  Cells cells = {.codes = std::vector<int32_t>(places.size(), kNoCell)};
+  const Table* table = &outermost;
+  for (const auto [column, item] : feature.path) {
+    const TextColumn& lists = table->columns[column];
+    if (lists.items == nullptr) return cells;
+    const std::vector<int64_t> starts = ItemStarts(lists);
+    for (int64_t& place : places) {
+      const bool has_item = place != kNoCell && starts[place] + item < starts[place + 1];
+      place = has_item ? starts[place] + item : kNoCell;
+    }
+    table = lists.items.get();
+  }
+  const TextColumn& column = table->columns[feature.index];
+  cells.texts = column.values;
+  for (size_t i = 0; i < places.size(); ++i) {
+    if (places[i] != kNoCell) cells.codes[i] = column.codes[places[i]];
+  }
+  return cells;
+}
+
+}  // namespace
+
+std::string_view Feature::PublicName(int label, int privacy_threshold) const {
+  if (label == missing_label) return "(missing)";
+  if (label >= std::ssize(labels) || labels[label].rows < privacy_threshold) return "";
+  return RecognizeCell(labels[label].text) ? "" : std::string_view(labels[label].text);
+}
+
+void CountLabels(const Table& real, Feature& feature, size_t most) {
+  std::vector<int64_t> rows(real.row_count());
+  std::iota(rows.begin(), rows.end(), 0);
+  const Cells cells = FindCells(feature, real, std::move(rows));
+  std::vector<int64_t> counts(cells.texts.size());
+  for (const int32_t code : cells.codes) {
+    if (code != kNoCell) ++counts[code];
+  }
+  std::vector<Feature::Label>& labels = feature.labels;
+  absl::flat_hash_map<std::string, size_t> indexes;
+  int64_t missing = real.row_count();
+  for (size_t code = 0; code < counts.size(); ++code) {
+    if (counts[code] == 0 || HoldsNothing(cells.texts[code], feature.column)) continue;
+    const std::string text = feature.label_of(cells.texts[code]);
+    if (text.empty()) continue;
+    const auto [entry, is_new] = indexes.emplace(text, labels.size());
+    if (is_new) labels.push_back({text});
+    labels[entry->second].rows += counts[code];
+    missing -= counts[code];
+  }
+  std::ranges::stable_sort(labels, std::greater(), &Feature::Label::rows);
+  labels.resize(std::min(labels.size(), most));
+  const auto place =
+      std::ranges::upper_bound(labels, missing, std::greater(), &Feature::Label::rows);
+  feature.missing_label = place - labels.begin();
+  labels.insert(place, {"", missing});
+}
+
+std::vector<double> FeatureValues(const Feature& feature, const Table& table,
+                                  std::span<const int64_t> rows) {
+  absl::flat_hash_map<std::string_view, double> indexes;
+  for (const Feature::Label& label : feature.labels) indexes.emplace(label.text, indexes.size());
+  const double missing = feature.is_label() ? feature.missing_label : kNaN;
+  const auto value_of = [&](std::string_view cell) {
+    if (HoldsNothing(cell, feature.column)) return missing;
+    if (!feature.is_label()) return feature.number_of(cell);
+    const auto found = indexes.find(feature.label_of(cell));
+    return found == indexes.end() ? static_cast<double>(indexes.size()) : found->second;
+  };
+
+  const Cells cells = FindCells(feature, table, {rows.begin(), rows.end()});
+  std::vector<std::optional<double>> known(cells.texts.size());
+  std::vector<double> values(rows.size());
+  std::ranges::transform(cells.codes, values.begin(), [&](int32_t code) {
+    if (code == kNoCell) return missing;
+    if (!known[code]) known[code] = value_of(cells.texts[code]);
+    return *known[code];
+  });
+  return values;
+}
+
+}  // namespace tabgen::report

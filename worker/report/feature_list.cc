@@ -1,0 +1,205 @@
+#include "worker/report/feature_list.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+
+#include "core/cell_format.h"
+#include "core/reserved_cells.h"
+#include "core/time_format.h"
+#include "worker/profile/lists.h"
+#include "worker/profile/privacy/stable_hash.h"
+#include "worker/report/statistics.h"
+
+namespace tabgen::report {
+namespace {
+
+using Compared = v1::ComparedColumn;
+
+// Enough for a point in space, and for how one item follows another.
+constexpr int kComparedItems = 3;
+// This many of a column's commonest tags are compared with the other columns.
+constexpr int kFlaggedTags = 6;
+// Rarer tags and words count as one, since a sample says little about each.
+constexpr size_t kComparedTokens = 50;
+constexpr auto kWeekdays =
+    std::to_array<std::string_view>({"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"});
+
+// A column of two numbers, such as 0 and 1, is a flag and not a quantity.
+bool IsFlag(const TextColumn& cells, const v1::Column& column) {
+  absl::flat_hash_set<double> numbers;
+  for (size_t i = 0; i < cells.values.size() && numbers.size() <= 2; ++i) {
+    if (const auto number = ParseNumber(cells.values[i], column)) numbers.insert(*number);
+  }
+  return numbers.size() == 2;
+}
+
+// One of a cell's tags or words, as if by lot. Over many rows, that shows how common each is.
+template <typename Token>
+std::string PickOne(std::string_view cell, const std::vector<Token>& tokens) {
+  if (tokens.empty()) return "";
+  return std::string(absl::StripAsciiWhitespace(tokens[HashBelow(HashText(cell), tokens.size())]));
+}
+
+// Leaves out marks, numbers and what may be a name.
+std::vector<std::string> PlainWords(std::string_view text) {
+  std::vector<std::string> words = SplitWords(text);
+  std::erase_if(words, [](std::string_view word) {
+    return std::ranges::any_of(word, [](char c) {
+      return absl::ascii_isgraph(c) && !absl::ascii_islower(c) && c != '\'';
+    });
+  });
+  return words;
+}
+
+// `whole`, a feature that names a column and reads nothing yet, with a part's name after its own.
+Feature PartOf(Feature whole, std::string_view part) {
+  absl::StrAppend(&whole.name, " (", part, ")");
+  return whole;
+}
+
+class Lister {
+ public:
+  Lister(const Table* real, int privacy_threshold) : real_(real), threshold_(privacy_threshold) {}
+
+  // `item` leads to `table`, which is the outermost if it is empty.
+  void AddTable(const Table& table, const v1::TableLayout& layout, const Feature& item) {
+    for (int i = 0; i < layout.columns_size(); ++i) {
+      const v1::Column& column = layout.columns(i);
+      Feature whole = {.name = column.name(), .column = column, .path = item.path, .index = i};
+      if (!item.path.empty()) {
+        const bool is_plain = layout.columns_size() == 1;
+        whole.name = is_plain ? item.name : absl::StrCat(item.name, ".", column.name());
+      }
+      Compared compared;
+      compared.set_name(whole.name);
+      compared.set_type(column.type());
+      compared.set_treatment(AddColumn(table.columns[i], whole));
+      list_.columns.push_back(std::move(compared));
+      if (table.columns[i].items) AddItems(table.columns[i], whole);
+    }
+  }
+
+  FeatureList Finish() && { return std::move(list_); }
+
+ private:
+  Compared::Treatment AddColumn(const TextColumn& cells, const Feature& whole) {
+    const v1::Column& column = whole.column;
+    switch (column.type()) {
+      case v1::COLUMN_TYPE_IDENTIFIER:
+      case v1::COLUMN_TYPE_EMAIL:
+      case v1::COLUMN_TYPE_PHONE:
+      case v1::COLUMN_TYPE_CARD:
+      case v1::COLUMN_TYPE_NAME:
+        if (column.missing_count() > 0) {
+          list_.details.push_back(Labels(PartOf(whole, "presence"), [](auto) { return "given"; }));
+        }
+        return Compared::TREATMENT_LEFT_OUT;
+      case v1::COLUMN_TYPE_ARRAY:
+        list_.main.push_back(Numbers(whole, ItemCount, "items"));
+        return Compared::TREATMENT_LENGTH;
+      case v1::COLUMN_TYPE_TAGS:
+        AddTags(whole);
+        return Compared::TREATMENT_LENGTH;
+      case v1::COLUMN_TYPE_TEXT:
+        AddText(whole);
+        return Compared::TREATMENT_LENGTH;
+      default:
+        break;
+    }
+    if (!IsNumeric(column) || IsFlag(cells, column)) {
+      list_.main.push_back(Labels(whole, [](auto cell) { return std::string(cell); }));
+      return Compared::TREATMENT_LABEL;
+    }
+    list_.main.push_back(
+        Numbers(whole, [column](auto cell) { return ParseNumber(cell, column).value_or(kNaN); }));
+    if (column.has_time_format()) AddCalendar(whole);
+    return Compared::TREATMENT_NUMBER;
+  }
+
+  void AddItems(const TextColumn& lists, const Feature& whole) {
+    int longest = 0;
+    for (const std::string& cell : lists.values) longest = std::max(longest, ItemCount(cell));
+    for (int i = 0; i < std::min(longest, kComparedItems); ++i) {
+      Feature item = {.name = absl::StrCat(whole.name, "[", i, "]"), .path = whole.path};
+      item.path.push_back({whole.index, i});
+      AddTable(*lists.items, whole.column.items(), item);
+    }
+  }
+
+  void AddTags(const Feature& whole) {
+    const auto split = [format = whole.column.tag_format()](std::string_view cell) {
+      return SplitTags(cell, format);
+    };
+    list_.main.push_back(Numbers(whole, [split](auto cell) { return split(cell).size(); }, "tags"));
+    const auto pick = [split](auto cell) { return PickOne(cell, split(cell)); };
+    const Feature tags = Labels(PartOf(whole, "tags"), pick, kComparedTokens);
+    for (int i = 0; i < kFlaggedTags; ++i) {
+      const std::string tag(tags.PublicName(i, threshold_));
+      if (tag.empty() || i == tags.missing_label) continue;
+      list_.main.push_back(Labels(PartOf(whole, "has " + tag), [split, tag](auto cell) {
+        return std::ranges::count(split(cell), tag) > 0 ? "yes" : "no";
+      }));
+    }
+    list_.details.push_back(tags);
+  }
+
+  void AddText(const Feature& whole) {
+    const auto count = [](auto cell) { return SplitWords(cell).size(); };
+    list_.main.push_back(Numbers(whole, count, "words"));
+    const auto pick = [](auto cell) { return PickOne(cell, PlainWords(cell)); };
+    list_.details.push_back(Labels(PartOf(whole, "words"), pick, kComparedTokens));
+  }
+
+  void AddCalendar(const Feature& whole) {
+    const auto on_clock = [column = whole.column](auto read) {
+      return [column, read](std::string_view cell) -> double {
+        const std::optional<int64_t> instant = ParseMicroseconds(cell, column);
+        return instant ? read(LocalTimeOf(*instant, column.time_format())) : kNaN;
+      };
+    };
+    const v1::TimeFormat& format = whole.column.time_format();
+    if (format.time_of_day() || KindOf(format) == TimeKind::kDuration) return;
+    if (format.unit() == v1::TIME_UNIT_MONTH) return;
+    list_.details.push_back(Numbers(PartOf(whole, "weekday"), on_clock(WeekdayOf), "weekdays"));
+    list_.details.back().number_names = kWeekdays;
+    if (format.unit() == v1::TIME_UNIT_DAY) return;
+    const auto hour_of = [](int64_t micros) {
+      return FloorDivide(micros, kMicrosPerDay / 24) - 24 * FloorDivide(micros, kMicrosPerDay);
+    };
+    list_.details.push_back(Numbers(PartOf(whole, "hour"), on_clock(hour_of), "hours"));
+  }
+
+  static Feature Numbers(Feature feature, decltype(Feature::number_of) read,
+                         std::string_view unit = "") {
+    feature.number_of = std::move(read);
+    feature.unit = unit;
+    return feature;
+  }
+
+  Feature Labels(Feature feature, decltype(Feature::label_of) read, size_t most = SIZE_MAX) const {
+    feature.label_of = std::move(read);
+    CountLabels(*real_, feature, most);
+    return feature;
+  }
+
+  const Table* real_;
+  int threshold_;
+  FeatureList list_;
+};
+
+}  // namespace
+
+FeatureList ListFeatures(const Table& real, const v1::TableLayout& layout, int privacy_threshold) {
+  Lister lister(&real, privacy_threshold);
+  lister.AddTable(real, layout, {});
+  return std::move(lister).Finish();
+}
+
+}  // namespace tabgen::report

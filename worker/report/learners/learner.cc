@@ -1,0 +1,24 @@
+#include "worker/report/learners/learner.h"
+
+namespace tabgen::report {
+
+Inputs::Inputs(const Reference& reference, std::optional<int> hidden) {
+  for (int i = 0; i < reference.real.columns(); ++i) {
+    if (i == hidden) continue;
+    features_.push_back(i);
+    label_values_.push_back(reference.features[i].label_values());
+  }
+}
+
+void Inputs::Add(const Frame& frame, int64_t row) {
+  for (const int feature : features_) cells_.push_back(frame[feature][row]);
+}
+
+int64_t AffordableExamples(const Reference& reference, int64_t most) {
+  constexpr int64_t kWidestAtFullSize = 20;
+  constexpr int64_t kFewest = 1000;
+  const int64_t columns = std::max<int64_t>(kWidestAtFullSize, reference.real.columns());
+  return std::max(kFewest, most * kWidestAtFullSize / columns);
+}
+
+}  // namespace tabgen::report

@@ -1,0 +1,121 @@
+// Shape: how well each column's own distribution is matched.
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "core/status_macros.h"
+#include "worker/report/metrics/metric.h"
+
+namespace tabgen::report {
+namespace {
+
+constexpr Limits kShapeLimits = {.good = 0.015, .fair = 0.06};
+// One ruined column is lost in the mean of many.
+constexpr Limits kColumnLimits = {.good = 0.06, .fair = 0.3};
+constexpr Limits kMissingLimits = {.good = 0.02, .fair = 0.1};
+
+double LabelVariation(const Feature& feature, std::span<const double> real,
+                      std::span<const double> other) {
+  std::vector<double> surplus(feature.label_values());
+  for (const double label : real) surplus[static_cast<size_t>(label)] += 1.0 / real.size();
+  for (const double label : other) surplus[static_cast<size_t>(label)] -= 1.0 / other.size();
+  double variation = 0;
+  for (const double share : surplus) variation += std::abs(share) / 2;
+  return std::min(variation, 1.0);
+}
+
+double MissingShare(const Feature& feature, std::span<const double> values) {
+  const auto is_missing = [&](double value) { return feature.IsMissing(value); };
+  return static_cast<double>(std::ranges::count_if(values, is_missing)) / values.size();
+}
+
+v1::ColumnScore CompareColumn(const Feature& feature, std::span<const double> real,
+                              std::span<const double> other) {
+  v1::ColumnScore score;
+  score.set_column(feature.name);
+  score.set_missing_gap(MissingShare(feature, other) - MissingShare(feature, real));
+  if (feature.is_label()) {
+    score.set_shape(1 - LabelVariation(feature, real, other));
+    return score;
+  }
+  const std::vector<double> real_numbers = SortedNumbers(real);
+  const std::vector<double> other_numbers = SortedNumbers(other);
+  if (real_numbers.empty() || other_numbers.empty()) {
+    score.set_shape(real_numbers.empty() == other_numbers.empty() ? 1 : 0);
+    return score;
+  }
+  const Gap gap = GapBetween(real_numbers, other_numbers);
+  score.set_shape(1 - gap.widest);
+  const double distance = gap.area / Standardizer(real_numbers).deviation;
+  if (std::isfinite(distance)) score.set_wasserstein(distance);
+  return score;
+}
+
+struct Shapes {
+  std::vector<v1::ColumnScore> columns;
+  // Of the main features alone, as is the gap.
+  double mean = 0;
+  // The widest gap in a column of numbers. A missing label is a label, and counts in its shape.
+  double missing_gap = 0;
+};
+
+absl::StatusOr<Shapes> Compare(const Reference& reference, const Frame& real, const Frame& other) {
+  Shapes shapes;
+  for (int i = 0; i < reference.features.size(); ++i) {
+    RETURN_IF_ERROR(reference.tick());
+    const Feature& feature = reference.features[i];
+    const auto& score = shapes.columns.emplace_back(CompareColumn(feature, real[i], other[i]));
+    if (i >= real.columns()) continue;
+    shapes.mean += score.shape();
+    if (feature.is_label()) continue;
+    shapes.missing_gap = std::max(shapes.missing_gap, std::abs(score.missing_gap()));
+  }
+  shapes.mean /= real.columns();
+  return shapes;
+}
+
+}  // namespace
+
+absl::StatusOr<Scorer> Shape(const Reference& reference) {
+  ASSIGN_OR_RETURN(const Shapes real, Compare(reference, reference.training, reference.holdout));
+  return [&reference, real](const Frame& synthetic, v1::Scorecard& card) -> absl::Status {
+    ASSIGN_OR_RETURN(Shapes shapes, Compare(reference, reference.real, synthetic));
+    const auto excess = [&](double error, double holdout_error) {
+      return error - ExpectedError(reference, holdout_error, synthetic.rows());
+    };
+    for (size_t i = 0; i < shapes.columns.size(); ++i) {
+      shapes.columns[i].set_shape_real(real.columns[i].shape());
+      *card.add_columns() = shapes.columns[i];
+    }
+    const auto column_excess = [&](const v1::ColumnScore& column) {
+      return excess(1 - column.shape(), 1 - column.shape_real());
+    };
+    const v1::ColumnScore& worst = *std::ranges::max_element(shapes.columns, {}, column_excess);
+    const double noise = ShareNoise(0.5, synthetic.rows(), reference.real.rows());
+    AddFigure({.key = "shape",
+               .label = "Column shapes",
+               .aspect = v1::ASPECT_FIDELITY,
+               .value = shapes.mean,
+               .real = real.mean,
+               .grade = Judge(excess(1 - shapes.mean, 1 - real.mean), noise / 2, kShapeLimits),
+               .loss = 1 - shapes.mean},
+              card);
+    AddFigure({.key = "worst_shape",
+               .label = "Shape of the weakest column",
+               .aspect = v1::ASPECT_FIDELITY,
+               .value = worst.shape(),
+               .real = worst.shape_real(),
+               .grade = Judge(column_excess(worst), noise, kColumnLimits)},
+              card);
+    AddFigure({.key = "missing_gap",
+               .label = "Gap in the share of missing numbers",
+               .aspect = v1::ASPECT_FIDELITY,
+               .value = shapes.missing_gap,
+               .real = real.missing_gap,
+               .grade = Judge(excess(shapes.missing_gap, real.missing_gap), noise, kMissingLimits)},
+              card);
+    return absl::OkStatus();
+  };
+}
+
+}  // namespace tabgen::report
