@@ -21,7 +21,7 @@
 #include "core/logging.h"
 #include "core/metrics_endpoint.h"
 #include "core/status_macros.h"
-#include "worker/engine/gpu_memory.h"
+#include "worker/engine/compute.h"
 #include "worker/jobs/cpu_quota.h"
 #include "worker/jobs/evaluate_job.h"
 #include "worker/jobs/lease/worker.h"
@@ -119,10 +119,14 @@ absl::StatusOr<std::unique_ptr<MetricsEndpoint>> ServeMetrics(const std::string&
   if (address.empty()) return nullptr;
   Gauges("tabgen_worker_info", "The device and precision.").Add({{"compute", compute.Name()}}, 1);
   const auto measure = [compute](prometheus::Registry& registry) {
-    if (const std::optional<GpuMemory> memory = MeasureGpuMemory(compute)) {
+    if (!compute.on_gpu()) return;
+    try {
+      const GpuMemory memory = MeasureGpuMemory(compute);
       auto& bytes = Gauges("tabgen_worker_gpu_memory_bytes", "The GPU's memory.", registry);
-      bytes.Add({{"state", "used"}}, static_cast<double>(memory->used_bytes));
-      bytes.Add({{"state", "total"}}, static_cast<double>(memory->total_bytes));
+      bytes.Add({{"state", "used"}}, static_cast<double>(memory.used_bytes));
+      bytes.Add({{"state", "total"}}, static_cast<double>(memory.total_bytes));
+    } catch (const std::exception& error) {
+      spdlog::warn("the GPU does not say how full it is: {}", error.what());
     }
   };
   ASSIGN_OR_RETURN(auto endpoint, MetricsEndpoint::Start(address, measure));
