@@ -8,6 +8,7 @@
 
 #include "core/reserved_cells.h"
 #include "worker/profile/privacy/recognize.h"
+#include "worker/profile/privacy/stable_hash.h"
 #include "worker/report/respell.h"
 #include "worker/report/statistics.h"
 
@@ -74,12 +75,15 @@ void CountLabels(const Table& real, Feature& feature, size_t most) {
   int64_t missing = real.row_count();
   for (size_t code = 0; code < counts.size(); ++code) {
     if (counts[code] == 0 || HoldsNothing(cells.texts[code], feature.column)) continue;
-    const std::string text = feature.label_of(cells.texts[code]);
-    if (text.empty()) continue;
-    const auto [entry, is_new] = indexes.emplace(text, labels.size());
-    if (is_new) labels.push_back({text});
-    labels[entry->second].rows += counts[code];
-    missing -= counts[code];
+    std::vector<std::string> texts = feature.labels_of(cells.texts[code]);
+    std::ranges::sort(texts);
+    texts.erase(std::ranges::unique(texts).begin(), texts.end());
+    for (const std::string& text : texts) {
+      const auto [entry, is_new] = indexes.emplace(text, labels.size());
+      if (is_new) labels.push_back({text});
+      labels[entry->second].rows += counts[code];
+    }
+    if (!texts.empty()) missing -= counts[code];
   }
   std::ranges::stable_sort(labels, std::greater(), &Feature::Label::rows);
   labels.resize(std::min(labels.size(), most));
@@ -94,21 +98,23 @@ std::vector<double> FeatureValues(const Feature& feature, const Table& table,
   absl::flat_hash_map<std::string_view, double> indexes;
   for (const Feature::Label& label : feature.labels) indexes.emplace(label.text, indexes.size());
   const double missing = feature.is_label() ? feature.missing_label : kNaN;
-  const auto value_of = [&](std::string_view cell) {
-    if (HoldsNothing(cell, feature.column)) return missing;
-    if (!feature.is_label()) return feature.number_of(cell);
-    const auto found = indexes.find(feature.label_of(cell));
-    return found == indexes.end() ? static_cast<double>(indexes.size()) : found->second;
-  };
-
   const Cells cells = FindCells(feature, table, {rows.begin(), rows.end()});
+  // The values of those cells that have just one.
   std::vector<std::optional<double>> known(cells.texts.size());
-  std::vector<double> values(rows.size());
-  std::ranges::transform(cells.codes, values.begin(), [&](int32_t code) {
+  const auto value_of = [&](int32_t code, int64_t row) {
     if (code == kNoCell) return missing;
-    if (!known[code]) known[code] = value_of(cells.texts[code]);
-    return *known[code];
-  });
+    if (known[code]) return *known[code];
+    const std::string& cell = cells.texts[code];
+    if (HoldsNothing(cell, feature.column)) return known[code].emplace(missing);
+    if (!feature.is_label()) return known[code].emplace(feature.number_of(cell));
+    const std::vector<std::string> texts = feature.labels_of(cell);
+    if (texts.empty()) return known[code].emplace(missing);
+    const auto found = indexes.find(texts[HashBelow(MixHash(0, row), texts.size())]);
+    const double value = found == indexes.end() ? indexes.size() : found->second;
+    return texts.size() == 1 ? known[code].emplace(value) : value;
+  };
+  std::vector<double> values(rows.size());
+  std::ranges::transform(cells.codes, rows, values.begin(), value_of);
   return values;
 }
 

@@ -29,7 +29,7 @@ struct Feature {
     int item = 0;
   };
 
-  bool is_label() const { return label_of != nullptr; }
+  bool is_label() const { return labels_of != nullptr; }
   // How many different values labels can have. 0 for numbers.
   int label_values() const { return is_label() ? static_cast<int>(labels.size()) + 1 : 0; }
   bool IsMissing(double value) const { return std::isnan(value) || value == missing_label; }
@@ -44,9 +44,10 @@ struct Feature {
   std::vector<Step> path;
   int index = 0;
 
-  // One of these reads a cell that is not missing.
+  // One of these reads a cell that is not missing. Of several labels, such as a text's words, each
+  // row stands for one, by lot. Over many rows, that shows how common each is.
   std::function<double(std::string_view)> number_of;
-  std::function<std::string(std::string_view)> label_of;
+  std::function<std::vector<std::string>(std::string_view)> labels_of;
   // What the numbers count, if they are not the column's own. Such as `words`.
   std::string_view unit;
   // What to call the numbers from 0 up, if they have names.

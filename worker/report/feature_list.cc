@@ -14,7 +14,6 @@
 #include "core/reserved_cells.h"
 #include "core/time_format.h"
 #include "worker/profile/lists.h"
-#include "worker/profile/privacy/stable_hash.h"
 #include "worker/report/statistics.h"
 
 namespace tabgen::report {
@@ -40,20 +39,16 @@ bool IsFlag(const TextColumn& cells, const v1::Column& column) {
   return numbers.size() == 2;
 }
 
-// One of a cell's tags or words, as if by lot. Over many rows, that shows how common each is.
-template <typename Token>
-std::string PickOne(std::string_view cell, const std::vector<Token>& tokens) {
-  if (tokens.empty()) return "";
-  return std::string(absl::StripAsciiWhitespace(tokens[HashBelow(HashText(cell), tokens.size())]));
-}
+using Texts = std::vector<std::string>;
 
 // Leaves out marks, numbers and what may be a name.
-std::vector<std::string> PlainWords(std::string_view text) {
-  std::vector<std::string> words = SplitWords(text);
+Texts PlainWords(std::string_view text) {
+  Texts words = SplitWords(text);
+  for (std::string& word : words) absl::StripAsciiWhitespace(&word);
   std::erase_if(words, [](std::string_view word) {
-    return std::ranges::any_of(word, [](char c) {
-      return absl::ascii_isgraph(c) && !absl::ascii_islower(c) && c != '\'';
-    });
+    return word.empty() || std::ranges::any_of(word, [](char c) {
+             return absl::ascii_isgraph(c) && !absl::ascii_islower(c) && c != '\'';
+           });
   });
   return words;
 }
@@ -98,7 +93,8 @@ class Lister {
       case v1::COLUMN_TYPE_CARD:
       case v1::COLUMN_TYPE_NAME:
         if (column.missing_count() > 0) {
-          list_.details.push_back(Labels(PartOf(whole, "presence"), [](auto) { return "given"; }));
+          list_.details.push_back(
+              Labels(PartOf(whole, "presence"), [](auto) { return Texts{"given"}; }));
         }
         return Compared::TREATMENT_LEFT_OUT;
       case v1::COLUMN_TYPE_ARRAY:
@@ -114,7 +110,7 @@ class Lister {
         break;
     }
     if (!IsNumeric(column) || IsFlag(cells, column)) {
-      list_.main.push_back(Labels(whole, [](auto cell) { return std::string(cell); }));
+      list_.main.push_back(Labels(whole, [](auto cell) { return Texts{std::string(cell)}; }));
       return Compared::TREATMENT_LABEL;
     }
     list_.main.push_back(
@@ -135,16 +131,17 @@ class Lister {
 
   void AddTags(const Feature& whole) {
     const auto split = [format = whole.column.tag_format()](std::string_view cell) {
-      return SplitTags(cell, format);
+      std::vector<std::string_view> tags = SplitTags(cell, format);
+      std::erase(tags, "");
+      return Texts(tags.begin(), tags.end());
     };
     list_.main.push_back(Numbers(whole, [split](auto cell) { return split(cell).size(); }, "tags"));
-    const auto pick = [split](auto cell) { return PickOne(cell, split(cell)); };
-    const Feature tags = Labels(PartOf(whole, "tags"), pick, kComparedTokens);
+    const Feature tags = Labels(PartOf(whole, "tags"), split, kComparedTokens);
     for (int i = 0; i < kFlaggedTags; ++i) {
       const std::string tag(tags.PublicName(i, threshold_));
       if (tag.empty() || i == tags.missing_label) continue;
       list_.main.push_back(Labels(PartOf(whole, "has " + tag), [split, tag](auto cell) {
-        return std::ranges::count(split(cell), tag) > 0 ? "yes" : "no";
+        return Texts{std::ranges::count(split(cell), tag) > 0 ? "yes" : "no"};
       }));
     }
     list_.details.push_back(tags);
@@ -153,8 +150,7 @@ class Lister {
   void AddText(const Feature& whole) {
     const auto count = [](auto cell) { return SplitWords(cell).size(); };
     list_.main.push_back(Numbers(whole, count, "words"));
-    const auto pick = [](auto cell) { return PickOne(cell, PlainWords(cell)); };
-    list_.details.push_back(Labels(PartOf(whole, "words"), pick, kComparedTokens));
+    list_.details.push_back(Labels(PartOf(whole, "words"), PlainWords, kComparedTokens));
   }
 
   void AddCalendar(const Feature& whole) {
@@ -183,8 +179,8 @@ class Lister {
     return feature;
   }
 
-  Feature Labels(Feature feature, decltype(Feature::label_of) read, size_t most = SIZE_MAX) const {
-    feature.label_of = std::move(read);
+  Feature Labels(Feature feature, decltype(Feature::labels_of) read, size_t most = SIZE_MAX) const {
+    feature.labels_of = std::move(read);
     CountLabels(*real_, feature, most);
     return feature;
   }
