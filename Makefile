@@ -5,12 +5,14 @@
 #   make install       install: PREFIX=DIR [COMPONENTS="server client worker library"]
 #   make test          run the unit and end-to-end tests
 #   make test-install  use an installed copy while the checkout is hidden
+#   make test-deploy   check the chart, alerts, dashboard and Compose file; needs root
 #   make bench         measure tabgen beside its peers: TABLES=DIR [BENCH_ARGS=--help]
 #   make lint          run clang-format, clang-tidy, buf, ruff and mypy
 #   make format        rewrite the sources in the project's style
 #   make environment   only create the environment
 
 ENV   := $(CURDIR)/.env
+DEPLOY_ENV := $(CURDIR)/.env-deploy
 BUILD ?= build
 JOBS  ?= $(shell nproc)
 # The build of libtorch to install: `cpu` or `cuda`.
@@ -22,7 +24,7 @@ COMPONENTS ?= server client worker library
 export CONDA
 export PATH := $(ENV)/bin:$(PATH)
 
-.PHONY: programs all demo install test test-install bench lint format environment clean
+.PHONY: programs all demo install test test-install test-deploy bench lint format environment clean
 .DELETE_ON_ERROR:
 
 programs: $(BUILD)/build.ninja
@@ -43,6 +45,10 @@ test: all
 
 test-install: programs
 	@tests/install/run.sh $(BUILD)
+
+test-deploy: programs $(DEPLOY_ENV)/environment.yml
+	@PATH="$(DEPLOY_ENV)/bin:$$PATH" tests/deploy/static.sh
+	@PATH="$(DEPLOY_ENV)/bin:$$PATH" tests/deploy/cluster/run.sh $(BUILD)
 
 bench: programs
 	$(if $(TABLES),,$(error give TABLES=DIR, a folder with a NAME/train.csv for each table))
@@ -70,3 +76,8 @@ $(ENV)/environment.yml: environment.yml
 	sed 's/=cpu_mkl/=$(TORCH)*_mkl/' $< > .env.yml
 	$(CONDA) env create --yes --quiet --prefix $(ENV) --file .env.yml
 	mv .env.yml $@
+
+$(DEPLOY_ENV)/environment.yml: tests/deploy/environment.yml
+	rm -rf $(DEPLOY_ENV)
+	$(CONDA) env create --yes --quiet --prefix $(DEPLOY_ENV) --file $<
+	cp $< $@

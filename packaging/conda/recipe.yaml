@@ -25,13 +25,13 @@ requirements:
     - pkg-config
   # The versions are those of environment.yml.
   host:
-    - libtorch 2.10.0 cpu_mkl*
+    - libtorch 2.10.* cpu_mkl*
     - libgrpc 1.78.*
     - libprotobuf 6.33.5.*
     - libabseil 20260107.*
     - libarrow 24.0.*
     - libparquet 24.0.*
-    - liblightgbm 4.7.0 cpu*
+    - liblightgbm 4.7.* cpu*
     - libpq 18.*
     - yaml-cpp 0.8.*
     - simdjson 4.6.*
@@ -44,6 +44,7 @@ requirements:
     - openssl 3.*
     - pcre2 10.*
     - re2 2025.11.05.*
+    - libutf8proc 2.11.*
     - libiconv 1.*
     - nlohmann_json 3.12.*
     - zlib 1.3.*
