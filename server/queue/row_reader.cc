@@ -4,25 +4,48 @@
 
 #include "absl/strings/str_cat.h"
 
+#include "core/cpu_quota.h"
 #include "core/row_chunk.h"
 #include "core/status_macros.h"
 #include "server/catalog/collection.h"
+#include "server/process/turnstile.h"
 
 namespace tabgen {
+namespace {
 
 constexpr int64_t kTargetResponseBytes = 1 << 20;
+
+// However many streams there are, encoding leaves a core to the short calls.
+int Encoders() { return std::max(1, UsableCores() - 1); }
+
+Turnstile& Encoding() {
+  static Turnstile turnstile(Encoders());
+  return turnstile;
+}
+
+// Enough chunks are on their way from the store to keep the encoders busy. Other streams wait with
+// nothing in memory.
+Turnstile& Loading() {
+  static Turnstile turnstile(8 * Encoders());
+  return turnstile;
+}
+
+}  // namespace
 
 absl::StatusOr<std::optional<v1::StreamRowsResponse>> RowReader::Next() {
   if (!v1::RowFormat_IsValid(format_)) {
     return absl::InvalidArgumentError("this server does not know that row format");
   }
+  std::optional<Turnstile::Pass> loading;
   if (part_.count == 0 || next_row_ == part_.first + part_.count) {
     ASSIGN_OR_RETURN(const auto part, storage_.database->Read(
                                           [&](sql::Transaction& txn) { return FindChunk(txn); }));
     if (!part.has_value()) return std::nullopt;
+    loading.emplace(Loading());
     ASSIGN_OR_RETURN(chunk_, ReadPart(storage_.store, *part));
     part_ = *part;
   }
+  const Turnstile::Pass encoding(Encoding());
   return Encode();
 }
 

@@ -27,6 +27,7 @@ namespace {
 namespace intercept = grpc::experimental;
 
 constexpr int kMaxRequestBytes = 64 << 20;
+constexpr int kUploadWindowBytes = 4 << 20;
 constexpr auto kShutdownGrace = std::chrono::seconds(2);
 
 // Callers choose the path, so only that of a known method may become a label.
@@ -65,6 +66,9 @@ void Configure(grpc::ServerBuilder& builder) {
   // With SO_REUSEPORT, a second server on the port would silently get some of the calls.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
+  // gRPC would widen the window of a fast upload until hundreds of megabytes wait for the store.
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, kUploadWindowBytes);
   // Streams are silent for as long as a job trains, so both ends find a dead peer by pinging.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "google/protobuf/text_format.h"
 
 #include "server/access/policy.h"
 #include "server/catalog/storage.h"
@@ -18,6 +17,7 @@
 #include "tests/server/test_storage.h"
 #include "tests/status_testing.h"
 #include "tests/temp_folder.h"
+#include "tests/text_proto.h"
 
 namespace tabgen {
 
@@ -25,13 +25,6 @@ namespace tabgen {
 template <typename T>
 T Must(absl::StatusOr<T> result) {
   return std::move(result).value();
-}
-
-template <typename Message>
-Message FromText(const std::string& text) {
-  Message message;
-  EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &message)) << text;
-  return message;
 }
 
 // A ByteSink.

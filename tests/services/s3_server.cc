@@ -61,6 +61,7 @@ void S3Server::Start() {
                        "-ip.bind=127.0.0.1",
                        "-master.telemetry=false",
                        "-master.peers=none",
+                       "-master.electionTimeout=500ms",
                        "-master.volumeSizeLimitMB=1024",
                        "-volume.max=100",
                        "-volume.minFreeSpace=1MiB",

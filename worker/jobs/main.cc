@@ -18,11 +18,11 @@
 #include "spdlog/spdlog.h"
 
 #include "core/channel.h"
+#include "core/cpu_quota.h"
 #include "core/logging.h"
 #include "core/metrics_endpoint.h"
 #include "core/status_macros.h"
 #include "worker/engine/compute.h"
-#include "worker/jobs/cpu_quota.h"
 #include "worker/jobs/evaluate_job.h"
 #include "worker/jobs/lease/worker.h"
 #include "worker/jobs/process_tuning.h"

@@ -6,11 +6,11 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 
+#include "core/cpu_quota.h"
 #include "tests/status_testing.h"
 #include "tests/temp_folder.h"
 #include "tests/worker/coded_table.h"
 #include "tests/worker/jobs/memory_task_context.h"
-#include "worker/jobs/cpu_quota.h"
 #include "worker/jobs/row_split.h"
 #include "worker/jobs/sample_job.h"
 #include "worker/jobs/train_job.h"

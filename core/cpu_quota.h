@@ -1,4 +1,4 @@
-// How many cores this process may use. libtorch counts the host's, and ignores a container's quota.
+// How many cores this process may use. Libraries count the host's, and ignore a container's quota.
 #pragma once
 
 #include <filesystem>

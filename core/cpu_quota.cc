@@ -1,4 +1,4 @@
-#include "worker/jobs/cpu_quota.h"
+#include "core/cpu_quota.h"
 
 #include <sched.h>
 
