@@ -110,11 +110,11 @@ absl::StatusOr<BackboneShape> ReadBackboneShape(std::string_view config) {
   return architecture.shape();
 }
 
-std::string SmallBackboneConfig(int64_t layers, int64_t width, int64_t context) {
+std::string SmallBackboneConfig(int64_t layers, int64_t width, int64_t context, bool shares_keys) {
   const nlohmann::json config = {{"model_type", "gpt2"},   {"n_layer", layers},
                                  {"n_embd", width},        {"n_head", width / 16},
                                  {"n_positions", context}, {"activation_function", "relu"},
-                                 {"n_inner", 2 * width}};
+                                 {"n_inner", 2 * width},   {"multi_query", shares_keys}};
   return config.dump();
 }
 

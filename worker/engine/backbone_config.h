@@ -25,6 +25,8 @@ struct BackboneShape {
 absl::StatusOr<BackboneShape> ReadBackboneShape(std::string_view config);
 
 // The config of a small transformer to train from scratch. `width` is a multiple of 16.
-std::string SmallBackboneConfig(int64_t layers, int64_t width, int64_t context);
+// With `shares_keys`, all attention heads have the same keys and values.
+std::string SmallBackboneConfig(int64_t layers, int64_t width, int64_t context,
+                                bool shares_keys = false);
 
 }  // namespace tabgen

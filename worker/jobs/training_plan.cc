@@ -140,7 +140,9 @@ std::string NewBackbone(const TableSize& table) {
   // words and items, which depend both on those before them and on the rest of their row.
   const bool has_numbers = 2 * table.numeric_slots > table.slots && table.slots > 4;
   const bool is_deep = is_large || (rows >= 10'000 && has_numbers) || table.items >= 4;
-  return SmallBackboneConfig(is_deep ? 2 : 1, is_large ? 96 : 64, table.longest);
+  // In a long row most of the sampling time would go to reading keys and values.
+  return SmallBackboneConfig(is_deep ? 2 : 1, is_large ? 96 : 64, table.longest,
+                             /*shares_keys=*/table.positions > 96);
 }
 
 TrainOptions PlanTraining(const v1::TrainSpec& spec, const NetworkOptions& network,

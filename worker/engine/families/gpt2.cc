@@ -16,7 +16,7 @@ absl::StatusOr<Architecture> ParseGpt2(const nlohmann::json& config) {
                    ActivationNamed(config.value("activation_function", "gelu_new")));
   return Architecture{.layers = Size(config, "n_layer"),
                       .width = width,
-                      .heads = {heads, heads},
+                      .heads = {heads, Setting(config, "multi_query", false) ? 1 : heads},
                       .head_width = width / heads,
                       .mlp_width = Size(config, "n_inner", 4 * width),
                       .context = Size(config, "n_positions"),
