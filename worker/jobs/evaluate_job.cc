@@ -88,8 +88,8 @@ absl::StatusOr<v1::TaskSuccess> RunEvaluateJob(const v1::EvaluateTask& task, Tas
       .tick = [&] { return context.Tick(); },
       .on_progress = [&](int done, int all) { context.SetPhase(v1::PHASE_EVALUATING, done, all); }};
 
-  context.SetPhase(v1::PHASE_EVALUATING);
   ASSIGN_OR_RETURN(Table real, ReadDataset(task.real(), context));
+  context.SetPhase(v1::PHASE_EVALUATING);
   std::vector<int64_t> held_out;
   if (task.has_train()) held_out = SplitRows(real, task.train().seed()).validation;
   ASSIGN_OR_RETURN(input.real, report::ProfileRealRows({task.real().file_name(), std::move(real)},

@@ -56,9 +56,14 @@ Cells FindCells(const Feature& feature, const Table& outermost, std::vector<int6
 
 }  // namespace
 
+int Feature::CommonLabels(int privacy_threshold) const {
+  return std::ranges::upper_bound(labels, privacy_threshold, std::greater(), &Label::rows) -
+         labels.begin();
+}
+
 std::string_view Feature::PublicName(int label, int privacy_threshold) const {
   if (label == missing_label) return "(missing)";
-  if (label >= std::ssize(labels) || labels[label].rows < privacy_threshold) return "";
+  if (label >= CommonLabels(privacy_threshold)) return "";
   return RecognizeCell(labels[label].text) ? "" : std::string_view(labels[label].text);
 }
 

@@ -34,6 +34,8 @@ struct Feature {
   int label_values() const { return is_label() ? static_cast<int>(labels.size()) + 1 : 0; }
   bool IsMissing(double value) const { return std::isnan(value) || value == missing_label; }
 
+  // How many labels, the first, enough real rows hold for them not to be rare.
+  int CommonLabels(int privacy_threshold) const;
   // The text by which a report may call a label. Empty for one that is rare or personal.
   std::string_view PublicName(int label, int privacy_threshold) const;
 

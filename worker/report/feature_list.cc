@@ -14,6 +14,7 @@
 #include "core/reserved_cells.h"
 #include "core/time_format.h"
 #include "worker/profile/lists.h"
+#include "worker/profile/privacy/vocabulary.h"
 #include "worker/report/statistics.h"
 
 namespace tabgen::report {
@@ -37,6 +38,14 @@ bool IsFlag(const TextColumn& cells, const v1::Column& column) {
     if (const auto number = ParseNumber(cells.values[i], column)) numbers.insert(*number);
   }
   return numbers.size() == 2;
+}
+
+// Labels that hardly ever repeat, such as links, name their rows as identifiers do.
+bool AreCodes(const TextColumn& cells, const v1::Column& column) {
+  constexpr int64_t kFewestRows = 30;
+  const int64_t rows = std::ssize(cells.codes) - column.missing_count();
+  return column.type() == v1::COLUMN_TYPE_CATEGORY && rows >= kFewestRows &&
+         10 * std::ssize(cells.values) >= 9 * rows;
 }
 
 using Texts = std::vector<std::string>;
@@ -86,17 +95,14 @@ class Lister {
  private:
   Compared::Treatment AddColumn(const TextColumn& cells, const Feature& whole) {
     const v1::Column& column = whole.column;
+    if (IsInvented(column.type()) || AreCodes(cells, column)) {
+      if (column.missing_count() > 0) {
+        const auto given = [](auto) { return Texts{"given"}; };
+        list_.details.push_back(Labels(PartOf(whole, "presence"), given));
+      }
+      return Compared::TREATMENT_LEFT_OUT;
+    }
     switch (column.type()) {
-      case v1::COLUMN_TYPE_IDENTIFIER:
-      case v1::COLUMN_TYPE_EMAIL:
-      case v1::COLUMN_TYPE_PHONE:
-      case v1::COLUMN_TYPE_CARD:
-      case v1::COLUMN_TYPE_NAME:
-        if (column.missing_count() > 0) {
-          list_.details.push_back(
-              Labels(PartOf(whole, "presence"), [](auto) { return Texts{"given"}; }));
-        }
-        return Compared::TREATMENT_LEFT_OUT;
       case v1::COLUMN_TYPE_ARRAY:
         list_.main.push_back(Numbers(whole, ItemCount, "items"));
         return Compared::TREATMENT_LENGTH;
@@ -191,6 +197,11 @@ class Lister {
 };
 
 }  // namespace
+
+bool FeatureList::IsLeftOut(std::string_view name) const {
+  const auto column = std::ranges::find(columns, name, &Compared::name);
+  return column != columns.end() && column->treatment() == Compared::TREATMENT_LEFT_OUT;
+}
 
 FeatureList ListFeatures(const Table& real, const v1::TableLayout& layout, int privacy_threshold) {
   Lister lister(&real, privacy_threshold);

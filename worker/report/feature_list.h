@@ -1,6 +1,7 @@
 // Chooses the features by which each type of column is compared.
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "core/table.h"
@@ -11,6 +12,9 @@
 namespace tabgen::report {
 
 struct FeatureList {
+  // Whether the column of this name is meant to differ from the real one.
+  bool IsLeftOut(std::string_view name) const;
+
   // These see the main features, and then the details.
   int size() const { return static_cast<int>(main.size() + details.size()); }
   const Feature& operator[](size_t i) const {

@@ -35,9 +35,8 @@ absl::StatusOr<int> FindTarget(const Reference& reference, const std::string& na
   const auto error = [&](std::string_view problem) {
     return absl::InvalidArgumentError(absl::StrCat("the target ", Quoted(name), problem));
   };
-  const auto& [features, details, columns] = reference.features;
-  const auto column = std::ranges::find(columns, name, &v1::ComparedColumn::name);
-  if (column != columns.end() && column->treatment() == v1::ComparedColumn::TREATMENT_LEFT_OUT) {
+  const std::vector<Feature>& features = reference.features.main;
+  if (reference.features.IsLeftOut(name)) {
     return error(
         " holds identifiers or personal data, which nothing can predict; name another "
         "column, or give this one another type in the spec");

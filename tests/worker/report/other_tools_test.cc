@@ -96,6 +96,27 @@ TEST(OtherToolsTest, PersonalColumnsAreLeftOutButMustNotBeReused) {
   EXPECT_THAT(RunTrial(trial), FailsWith(StatusCode::kInvalidArgument, "personal data"));
 }
 
+TEST(OtherToolsTest, RareLabelsThatAreKeptSecretCostNoGrade) {
+  // Half of the streets are rare, and every link is.
+  const auto homes = [](std::string_view stem) {
+    return Lines("street,link,rooms\n", 400, [&](int i) {
+      const std::string street = i % 2 ? absl::StrCat("Common ", i % 3) : absl::StrCat(stem, i / 4);
+      return absl::StrCat(street, ",/", stem, "/", i, ",", i % 7);
+    });
+  };
+  Trial trial = {homes("Real"), {homes("Made")}, "", {"shape", "detection", "reuse"}};
+  for (const char* name : {"street", "link"}) {
+    v1::ColumnSpec& column = *trial.table.add_columns();
+    column.set_name(name);
+    column.set_type(v1::COLUMN_TYPE_CATEGORY);
+  }
+  const v1::Scorecard card = Score(trial);
+  EXPECT_THAT(Shapes(card), ElementsAre(Pair("rooms", 100), Pair("street", 50)));
+  EXPECT_EQ(card.verdict().grade(), v1::GRADE_GOOD) << card.verdict().DebugString();
+  trial.synthetic = {trial.real};
+  EXPECT_EQ(FigureOf(Score(trial), "reused").grade(), v1::GRADE_POOR);
+}
+
 TEST(OtherToolsTest, ListsAreComparedByLengthAndByTheirFirstItems) {
   const auto orders = [](int shift) {
     return Lines("", 90, [&](int i) {

@@ -14,7 +14,8 @@
 
 namespace tabgen::report {
 
-// Rows of features' values, one after another.
+// Rows of features' values, one after another. Rare labels count as one: nothing can be learned
+// from each, and rows that keep them secret would be told from real ones by that alone.
 class Inputs {
  public:
   // Takes all of the reference's features but `hidden`.
@@ -25,7 +26,7 @@ class Inputs {
   int64_t rows() const { return std::ssize(cells_) / columns(); }
   int columns() const { return static_cast<int>(features_.size()); }
   const std::vector<double>& cells() const { return cells_; }
-  // For each column, as `Feature::label_values`.
+  // For each column: how many different values its labels can have, or 0 for numbers.
   const std::vector<int>& label_values() const { return label_values_; }
 
  private:

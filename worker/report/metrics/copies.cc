@@ -47,7 +47,7 @@ absl::StatusOr<Scorer> Copies(const Reference& reference) {
     const double share = CopiedShare(synthetic, *counts, 0);
     const double noise = ShareNoise(real, synthetic.rows(), fresh.frame.rows());
     AddFigure({.key = "copies",
-               .label = "Exact copies of real rows",
+               .label = "Exact copies",
                .aspect = v1::ASPECT_PRIVACY,
                .value = share,
                .real = real,

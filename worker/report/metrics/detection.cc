@@ -69,7 +69,7 @@ absl::StatusOr<Scorer> Detection(const Reference& reference) {
                      TellApart(reference, kDetection, {reference.holdout, synthetic}));
     AddFigure(
         {.key = "detection_auc",
-         .label = "Detection by boosted trees, AUC",
+         .label = "Detection, AUC",
          .aspect = v1::ASPECT_FIDELITY,
          .value = outcome.auc,
          .real = real.auc,
@@ -89,7 +89,7 @@ absl::StatusOr<Scorer> Discrimination(const Reference& reference) {
     ASSIGN_OR_RETURN(const Outcome outcome,
                      TellApart(reference, kDiscrimination, {reference.training, synthetic}));
     AddFigure({.key = "discrimination",
-               .label = "Discrimination by a forest",
+               .label = "Discrimination",
                .aspect = v1::ASPECT_FIDELITY,
                .value = std::abs(outcome.accuracy - 0.5),
                .real = std::abs(real.accuracy - 0.5)},

@@ -72,7 +72,7 @@ void AddTooClose(const Closeness& synthetic, const Closeness& real, v1::Scorecar
   };
   const double noise = ShareNoise(kClosestShare, synthetic.distances.size(), real.distances.size());
   AddFigure({.key = "too_close",
-             .label = "Rows unusually close to a real one",
+             .label = "Rows unusually close",
              .aspect = v1::ASPECT_PRIVACY,
              .value = share(synthetic),
              .real = share(real),
@@ -100,7 +100,7 @@ absl::StatusOr<Scorer> Distance(const Reference& reference) {
         .caveat = noise > kMostUsefulNoise ? "Few rows are held out, so this is noisy." : ""};
     AddFigure(NeedingHoldout(memorised, reference), card);
     AddFigure({.key = "dcr",
-               .label = "Distance to the closest record",
+               .label = "Distance to closest record",
                .aspect = v1::ASPECT_PRIVACY,
                .value = Mean(synthetic.distances),
                .real = Mean(real.distances)},

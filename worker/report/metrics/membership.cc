@@ -44,7 +44,7 @@ absl::StatusOr<Scorer> Membership(const Reference& reference) {
     ASSIGN_OR_RETURN(const Attack attack,
                      Run(*space, reference.training, reference.holdout, synthetic));
     const Reading reading = {.key = "membership_auc",
-                             .label = "Membership inference, AUC",
+                             .label = "Membership attack, AUC",
                              .aspect = v1::ASPECT_PRIVACY,
                              .value = attack.auc,
                              .real = real.auc,

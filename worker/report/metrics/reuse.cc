@@ -17,13 +17,12 @@ namespace {
 constexpr Limits kLimits = {.good = 0.01, .fair = 0.1};
 
 // Keys such as row numbers are bound to recur, so identifiers are not among these.
-bool IsPersonal(const v1::Column& column, const v1::TableSpec& spec) {
-  const auto given = std::ranges::find(spec.columns(), column.name(), &v1::ColumnSpec::name);
-  if (given != spec.columns().end() && given->is_public()) return false;
-  const v1::ColumnType type = column.type();
-  return type == v1::COLUMN_TYPE_EMAIL || type == v1::COLUMN_TYPE_PHONE ||
-         type == v1::COLUMN_TYPE_CARD || type == v1::COLUMN_TYPE_NAME ||
-         type == v1::COLUMN_TYPE_TEXT;
+bool IsSecret(const v1::Column& column, const Reference& reference) {
+  const auto& specs = reference.table_spec.columns();
+  const auto given = std::ranges::find(specs, column.name(), &v1::ColumnSpec::name);
+  if (given != specs.end() && given->is_public()) return false;
+  if (column.type() == v1::COLUMN_TYPE_IDENTIFIER) return false;
+  return column.type() == v1::COLUMN_TYPE_TEXT || reference.features.IsLeftOut(column.name());
 }
 
 struct RareValues {
@@ -60,14 +59,13 @@ double ReusedShare(const Frame& frame, const RareValues& rare, int own) {
 absl::StatusOr<Scorer> Reuse(const Reference& reference) {
   const auto columns = std::make_shared<std::vector<RareValues>>();
   for (int i = 0; i < reference.profile.layout().columns_size(); ++i) {
-    if (!IsPersonal(reference.profile.layout().columns(i), reference.table_spec)) continue;
+    if (!IsSecret(reference.profile.layout().columns(i), reference)) continue;
     columns->push_back(FindRareValues(reference, i));
   }
   if (columns->empty()) return Scorer();
   return [fresh = FreshRows(reference), columns](const Frame& synthetic, v1::Scorecard& card) {
-    Reading worst = {.key = "reused",
-                     .label = "Rare personal values reused, in the worst column",
-                     .aspect = v1::ASPECT_PRIVACY};
+    Reading worst = {
+        .key = "reused", .label = "Personal values reused", .aspect = v1::ASPECT_PRIVACY};
     for (const RareValues& rare : *columns) {
       const double share = ReusedShare(synthetic, rare, 0);
       const double real = ReusedShare(fresh.frame, rare, fresh.own);

@@ -30,10 +30,17 @@ struct Count {
 };
 
 bool IsAboutInventedCells(const RuleCheck& rule, const Reference& reference) {
-  return std::ranges::any_of(reference.features.columns, [&](const v1::ComparedColumn& column) {
-    return column.treatment() == v1::ComparedColumn::TREATMENT_LEFT_OUT &&
+  return std::ranges::any_of(
+      rule.columns, [&](const std::string& name) { return reference.features.IsLeftOut(name); });
+}
+
+// Free text is written anew, so what went with one whole real text binds nobody.
+bool IsFoundInText(const RuleCheck& rule, const Reference& reference) {
+  const auto is_its_text = [&](const v1::Column& column) {
+    return column.type() == v1::COLUMN_TYPE_TEXT &&
            std::ranges::count(rule.columns, column.name()) > 0;
-  });
+  };
+  return !rule.declared && std::ranges::any_of(reference.profile.layout().columns(), is_its_text);
 }
 
 // A row breaks this if an earlier one has its key.
@@ -73,6 +80,7 @@ absl::StatusOr<Checked> Check(const Reference& reference, const Table& known, co
     }
     rules[i] = std::move((*among_themselves)[i]);
   }
+  std::erase_if(rules, [&](const RuleCheck& rule) { return IsFoundInText(rule, reference); });
   for (const int key : UniqueKeys(reference)) {
     rules.push_back(CheckUnique(rows.columns[key], reference.profile.layout().columns(key)));
   }

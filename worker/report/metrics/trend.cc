@@ -185,7 +185,7 @@ absl::StatusOr<Scorer> Trend(const Reference& reference) {
         std::max(real_error, ExpectedError(reference, real_error, synthetic.rows()));
     const double noise = ShareNoise(0.5, PairedRows(synthetic), PairedRows(reference.real)) / 2;
     AddFigure({.key = "trend",
-               .label = "Trends between pairs of columns",
+               .label = "Pair trends",
                .aspect = v1::ASPECT_FIDELITY,
                .value = 1 - error,
                .real = 1 - real_error,

@@ -67,9 +67,7 @@ Axis::Axis(const Reference& reference, const Frame& synthetic, int column, int b
 }
 
 void Axis::FitLabels(std::span<const double> synthetic, int bins) {
-  const auto common = std::ranges::count_if(
-      feature_->labels, [&](const Feature::Label& label) { return label.rows >= threshold_; });
-  shown_labels_ = std::min<int>(common, bins - 1);
+  shown_labels_ = std::min(feature_->CommonLabels(threshold_), bins - 1);
   const bool has_others =
       (shown_labels_ < std::ssize(feature_->labels) && feature_->labels[shown_labels_].rows > 0) ||
       std::ranges::max(synthetic) >= shown_labels_;
@@ -79,8 +77,15 @@ void Axis::FitLabels(std::span<const double> synthetic, int bins) {
 void Axis::FitNumbers(std::span<const double> sorted, int bins) {
   const size_t tail = std::max<size_t>(threshold_ - 1, kTailShare * sorted.size());
   if (sorted.size() <= 2 * tail) return;
-  const double low = sorted[tail];
-  const double high = sorted[sorted.size() - 1 - tail];
+  double low = sorted[tail];
+  double high = sorted[sorted.size() - 1 - tail];
+  // A short scale, such as a rating's, keeps all its common values.
+  const auto fits = [&](double number) {
+    return high - low + 1 < bins && high + 1 > high && low - 1 < low &&
+           std::ranges::ssize(std::ranges::equal_range(sorted, number)) >= threshold_;
+  };
+  while (fits(low - 1)) --low;
+  while (fits(high + 1)) ++high;
   // A range is never so narrow that its bins spell out one row's number.
   const double range = low < high ? high / bins - low / bins : std::abs(low) / bins;
   width_ = std::isnormal(range) ? RoundAmount(range) : 1;

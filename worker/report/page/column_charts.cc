@@ -78,7 +78,8 @@ Html Chart(const Reference& reference, const Frame& synthetic, int column) {
 Html Remarks(const Feature& feature, const v1::ColumnScore& score) {
   constexpr double kLeastShownGap = 0.005;
   Html remarks;
-  if (!feature.unit.empty() && feature.number_names.empty()) remarks.Add("In {}. ", feature.unit);
+  if (!feature.unit.empty() && !feature.column.has_time_format())
+    remarks.Add("Length, in {}. ", feature.unit);
   if (!feature.is_label() && std::abs(score.missing_gap()) >= kLeastShownGap) {
     remarks.Add("Missing in {} {} of the rows.", PercentText(std::abs(score.missing_gap())),
                 score.missing_gap() > 0 ? "more" : "less");

@@ -46,6 +46,11 @@ Html Draw(LineChart chart) {
     }
   }
   if (std::isnan(low.y)) return {};
+  // A flat curve must look flat, and not as its noise magnified.
+  constexpr double kLeastSpan = 0.15;
+  const double lacking = std::max(0.0, kLeastSpan * high.y - (high.y - low.y));
+  low.y -= lacking / 2;
+  high.y += lacking / 2;
   const auto share = [](double value, double from, double to) {
     return from < to ? (value - from) / (to - from) : 0.5;
   };
@@ -69,7 +74,7 @@ Html Draw(LineChart chart) {
 }
 
 Html LossChart(std::span<const v1::Validation> validations, int column) {
-  Curve training = {"real"};
+  Curve training = {"real-dot"};
   Curve held_out = {"synthetic"};
   for (const v1::Validation& validation : validations) {
     if (column >= validation.columns_size()) continue;

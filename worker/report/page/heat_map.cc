@@ -15,10 +15,10 @@ namespace {
 constexpr size_t kMostColumns = 100;
 // The darkest cell is this far below a perfect trend, or farther.
 constexpr double kDarkestError = 0.25;
-constexpr double kLabelRoom = 130;
+constexpr double kCharacterWidth = 6;
 constexpr int kLabelCharacters = 18;
-// Cells this wide have room for their figure.
-constexpr double kWidestCell = 44;
+constexpr double kNarrowestWithFigure = 36;
+constexpr double kWidestCell = 52;
 
 // In the file's order. Of a wide table, those that are in the weakest pairs.
 std::vector<std::string_view> ShownColumns(const Reference& reference, const v1::Scorecard& card) {
@@ -54,10 +54,12 @@ Html HeatMap(const Reference& reference, const v1::Scorecard& card) {
   const int side = std::ssize(names) - 1;
   const double cell = std::clamp(900 / side, 11, static_cast<int>(kWidestCell));
   absl::flat_hash_map<std::string_view, int> places;
+  double room = 0;
   Html drawing;
   for (int i = 0; i <= side; ++i) {
     places[names[i]] = i;
     const std::string label = Clipped(names[i], kLabelCharacters);
+    room = std::max(room, 16 + kCharacterWidth * std::min<int>(label.size(), kLabelCharacters));
     if (i > 0) {
       drawing.Add(R"(<text x="-6" y="{}" text-anchor="end">{}</text>)", (i - 0.5) * cell + 3,
                   label);
@@ -77,13 +79,13 @@ Html HeatMap(const Reference& reference, const v1::Scorecard& card) {
                 x, y, cell - 1, cell - 1, Heat(pair.trend()),
                 Clipped(pair.first(), 2 * kLabelCharacters),
                 Clipped(pair.second(), 2 * kLabelCharacters), FigureText(pair.trend()));
-    if (cell < kWidestCell) continue;
+    if (cell < kNarrowestWithFigure) continue;
     drawing.Add(R"(<text class="ink" x="{}" y="{}" text-anchor="middle">{}</text>)", x + cell / 2,
                 y + cell / 2 + 3, FigureText(pair.trend()));
   }
-  const double extent = side * cell + kLabelRoom;
+  const double extent = side * cell + room;
   return Html(R"(<div class="card drawing"><svg viewBox="{} 0 {} {}" width="{}">{}</svg>{}</div>)",
-              -kLabelRoom, extent, extent - 25, extent, drawing, Legend());
+              -room, extent, side * cell + 0.85 * room, extent, drawing, Legend());
 }
 
 }  // namespace tabgen::report

@@ -54,7 +54,7 @@ ul { margin: 0; padding-left: 18px; max-width: 760px; color: var(--faint); }
 }
 .about { margin: 0 0 24px 48px; }
 .file .verdict { margin: 14px 0; font-size: 18px; }
-.badge { padding: 1px 9px; border-radius: 99px; font-size: 12px; font-weight: 600; white-space: nowrap; }
+.badge { padding: 1px 8px; border-radius: 99px; font-size: 12px; font-weight: 600; white-space: nowrap; }
 .badge { color: var(--grade); background: color-mix(in srgb, var(--grade) 12%, var(--card)); }
 
 .card {
@@ -70,7 +70,7 @@ ul { margin: 0; padding-left: 18px; max-width: 760px; color: var(--faint); }
 
 table { width: 100%; border-collapse: collapse; font-size: 13px; }
 td, figcaption b { font-variant-numeric: tabular-nums; }
-th, td { padding: 6px 0 6px 12px; text-align: right; vertical-align: baseline; white-space: nowrap; }
+th, td { padding: 6px 0 6px 8px; text-align: right; vertical-align: baseline; white-space: nowrap; }
 th { padding-top: 0; color: var(--faint); font-size: 12px; font-weight: 500; }
 td { border-top: 1px solid var(--edge); }
 th:first-child, td:first-child { width: 100%; padding-left: 0; text-align: left; white-space: normal; }
@@ -84,8 +84,9 @@ figcaption { font-size: 13px; font-weight: 600; }
 figcaption b { flex: none; color: var(--faint); font-weight: 400; }
 figcaption span, .bars span { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 .bars { display: grid; grid-template-columns: fit-content(42%) 1fr; gap: 0 10px; align-items: center; }
-.bars { color: var(--faint); font-size: 11px; line-height: 15px; }
-.bars i { display: block; height: 5px; margin: 1px 0; border-radius: 0 2px 2px 0; }
+.bars { grid-auto-rows: minmax(15px, 36px); height: 120px; color: var(--faint); font-size: 11px; line-height: 15px; }
+.bars span:nth-child(even) { display: grid; gap: 1px; height: 76%; }
+.bars i { border-radius: 0 2px 2px 0; }
 .key { display: inline-block; width: 10px; height: 10px; margin: 0 5px 0 12px; border-radius: 2px; }
 td .key { margin: 0 8px 0 0; }
 i { background: var(--line); }
@@ -94,7 +95,7 @@ i.heat { background: var(--heat); }
 
 svg { display: block; max-width: 100%; overflow: hidden; }
 text { fill: var(--faint); font-size: 10px; }
-.drawing svg { margin: 4px auto; }
+.drawing svg { margin: 8px auto 12px; }
 .drawing small { text-align: center; }
 svg .real { fill: var(--real); }
 .pair .real, circle.real { fill: var(--real-dot); }
