@@ -1,6 +1,6 @@
 # rattler-build build --recipe packaging/conda
 #
-# It runs with either build of libtorch, so the solver picks the CUDA one where there is a driver.
+# The package asks for no particular build of libtorch: the worker calls only what both have.
 package:
   name: tabgen
   version: 0.1.0
@@ -12,6 +12,8 @@ build:
   number: 0
   skip: not linux
   script:
+    # Warnings are errors, so this compiles with the flags that CI does, and not with conda's.
+    - export CXXFLAGS="-isystem $PREFIX/include"
     - cmake -S . -B build -G Ninja $CMAKE_ARGS -DBUILD_TESTING=OFF -DCMAKE_PREFIX_PATH="$PREFIX"
     - cmake --build build -j "$CPU_COUNT" --target tabgen-server tabgen-client tabgen-worker
     - cmake --install build --prefix "$PREFIX"

@@ -5,7 +5,6 @@ store:
 tls:
   mutual: {authoritySecret: authority, workerSecret: worker-tls}
 server:
-  drainSeconds: 3
   podLabels: {team: data}
   extraEnv: [{name: SPDLOG_LEVEL, value: info}]
 poolDefaults:

@@ -113,7 +113,7 @@ check_gpu_pod() {
   grep -Ei 'tabgen-worker: .*(cuda|gpu)' "$pod.log" || fail "the GPU pod lacks more than a GPU"
 }
 
-# Steps of one row make a training that lasts until it is cancelled.
+# Steps of one row, on a large table, make a training that lasts until it is cancelled.
 check_scaling_and_draining() {
   local worker load job pod
   worker=$(pods cpu)
@@ -195,7 +195,7 @@ if (($$ != 1)); then
 fi
 
 password=$(openssl rand -hex 24)
-"$programs/tabgen-demo-table" >orders.csv
+"$programs/tabgen-demo-table" 50000 >orders.csv
 head -n 301 orders.csv >few.csv
 start_network "$service"
 make_certificates
