@@ -5,7 +5,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export PATH=$PWD/.env/bin:$PATH AWS_EC2_METADATA_DISABLED=true
-build=build-sanitized
+build="build-sanitized"
 
 # Abseil's containers and Protobuf's messages change their layout when they see the sanitizer's
 # macro, and would then no longer match their libraries, which are built without it.
