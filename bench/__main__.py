@@ -20,6 +20,7 @@ from bench.comparisons import (
     lora_train,
     sample,
     scaling,
+    text_recipes,
 )
 from bench.options import parse_options
 from bench.peer_environment import PeerEnvironment
@@ -31,6 +32,7 @@ COMPARISONS = {
     "sample": sample,
     "lora-train": lora_train,
     "lora-sample": lora_sample,
+    "text": text_recipes,
     "fd": fd,
     "latency": latency,
     "scaling": scaling,

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypedDict
 
-from bench.command import BenchError
+from bench.command import BenchError, Word
 from bench.measure import Cost
 from bench.peer_environment import PeerEnvironment
 from bench.server import Server, serve
@@ -70,8 +70,12 @@ class Trial:
 
     def _train_lora(self, precision: str) -> Speed:
         flags = ["--model", f"lora-{precision}", "--max-time", f"{self.options.train_seconds}s"]
+        return self.train(self.table, precision, *flags)
+
+    def train(self, table: Path, precision: str, *flags: Word) -> Speed:
+        """Trains a model on a fresh server, and returns the speed in its job's report."""
         with self.serve(precision) as server:
-            job = server.client("submit", self.table, *flags, "--rows", 0, "--detach").strip()
+            job = server.client("submit", table, *flags, "--rows", 0, "--detach").strip()
             server.client("jobs", "watch", job)
             shown = server.client("jobs", "show", job)
             if not (speed := re.search(r"([\d.]+) rows/s", shown)):

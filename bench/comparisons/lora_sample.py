@@ -4,7 +4,6 @@ Every row that Transformers generates counts, as if it could be parsed.
 """
 
 from collections.abc import Iterator
-from functools import partial
 
 from bench.lora_contest import contest
 from bench.report import Row
@@ -13,9 +12,9 @@ from bench.trial import Speed, Trial
 WARM_UP_ROWS = 100
 
 
-def measure_tabgen(trial: Trial, precision: str) -> Speed:
+def measure_sampling(trial: Trial, model: str, precision: str) -> Speed:
     """Asks for more and more rows, until a sample takes at least half of --seconds."""
-    sample = ("sample", trial.lora_model(precision), "--out", trial.scratch / "lora.csv", "--rows")
+    sample = ("sample", model, "--out", trial.scratch / "tuned.csv", "--rows")
     rows, wanted = WARM_UP_ROWS, trial.options.seconds
     with trial.serve(precision) as server:
         server.client(*sample, rows)
@@ -27,4 +26,7 @@ def measure_tabgen(trial: Trial, precision: str) -> Speed:
 
 
 def run(trial: Trial) -> Iterator[Row]:
-    return contest(trial, "sample", partial(measure_tabgen, trial))
+    def measure(precision: str) -> Speed:
+        return measure_sampling(trial, trial.lora_model(precision), precision)
+
+    return contest(trial, "sample", measure)

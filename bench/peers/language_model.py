@@ -35,12 +35,16 @@ def rows_per_second(step: Callable[[], int], seconds: float) -> float:
             return rows / elapsed
 
 
-def train(base: Any, tokenizer: Any, sentences: list[str], seconds: float) -> float:
+def train_lora(base: Any, tokenizer: Any, sentences: list[str], seconds: float) -> float:
     adapter = LoraConfig(
         r=16, lora_alpha=32, target_modules=["c_attn"], fan_in_fan_out=True, task_type="CAUSAL_LM"
     )
-    model = get_peft_model(base, adapter).train()
-    optimizer = torch.optim.AdamW(p for p in model.parameters() if p.requires_grad)
+    return train(get_peft_model(base, adapter), tokenizer, sentences, seconds)
+
+
+def train(model: Any, tokenizer: Any, sentences: list[str], seconds: float) -> float:
+    model.train()
+    optimizer = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], fused=True)
 
     def step() -> int:
         texts = random.choices(sentences, k=TRAINING_BATCH)
@@ -79,11 +83,11 @@ def sample(model: Any, tokenizer: Any, sentences: list[str], seconds: float) -> 
 
 
 def run(task: str, table: str, precision: str, seconds: float) -> dict[str, object]:
-    """Times `task`, "train" or "sample", in whole batches for at least `seconds`."""
+    """Times `task`, "train", "train-all" or "sample", in whole batches for `seconds` or more."""
     random.seed(0)
     tokenizer = AutoTokenizer.from_pretrained(BASE_MODEL)
     tokenizer.pad_token = tokenizer.eos_token
     model = AutoModelForCausalLM.from_pretrained(BASE_MODEL, dtype=DTYPES[precision]).to(DEVICE)
-    work = {"train": train, "sample": sample}[task]
+    work = {"train": train_lora, "train-all": train, "sample": sample}[task]
     speed = work(model, tokenizer, read_sentences(table), seconds)
     return {"compute": f"{DEVICE}/{precision}", "rows_per_second": speed, "peak_mib": peak_mib()}

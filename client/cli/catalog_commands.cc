@@ -52,7 +52,7 @@ std::string DescribeTraining(const v1::TrainingReport& training) {
   if (training.stop_reason() == v1::STOP_REASON_CONVERGED)
     end = "the validation loss stopped falling";
   if (training.stop_reason() == v1::STOP_REASON_TIME) end = "the time was up";
-  return std::format("{} steps at rate {:g} in {} on {}, {:.0f} rows/s, until {}", training.steps(),
+  return std::format("{} steps at rate {:g} in {} on {}, {:.1f} rows/s, until {}", training.steps(),
                      training.learning_rate(), FormatSeconds(training.duration().seconds()),
                      training.compute(), training.rows_per_second(), end);
 }

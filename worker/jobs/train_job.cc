@@ -67,6 +67,13 @@ struct TrainingSetup {
   Sequences validation;
 };
 
+// `count` of the rows, evenly spaced.
+Sequences Thinned(const Sequences& rows, int64_t count) {
+  Sequences some;
+  for (int64_t i = 0; i < count; ++i) some.Add(rows[i * rows.size() / count]);
+  return some;
+}
+
 // Refuses a job that would not fit in the worker's memory.
 absl::StatusOr<TrainingSetup> SetUp(const v1::TrainSpec& spec, const BaseModel& base,
                                     const v1::Spelling& spelling, const RowCodec& codec,
@@ -78,9 +85,11 @@ absl::StatusOr<TrainingSetup> SetUp(const v1::TrainSpec& spec, const BaseModel& 
   network.slots = DescribeSlots(codec, spelling, base.tokenizer);
   training = EncodeRows(codec, rows, split.training, network.spelled);
   validation = EncodeRows(codec, rows, split.validation, network.spelled);
-  const TableSize size = SizeOf(network, training, validation);
+  TableSize size = SizeOf(network, training, validation);
   network.backbone_config = base.weights.empty() ? NewBackbone(size) : base.config;
   ASSIGN_OR_RETURN(shape, ReadBackboneShape(network.backbone_config));
+  size.validation_rows = ValidationRows(size, shape, settings.compute);
+  validation = Thinned(validation, size.validation_rows);
   options = PlanTraining(spec, network, size, shape, settings.compute);
   ASSIGN_OR_RETURN(const TrainingMemory memory,
                    EstimateTrainingMemory(network, options, size.positions, settings.compute));

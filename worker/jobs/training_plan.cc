@@ -79,13 +79,17 @@ int64_t BatchRows(const TableSize& table, const Budget& budget) {
                            std::min(rows, static_cast<int64_t>(budget.most_positions / row_size)));
 }
 
+// A row's multiplications in a forward pass. A vocabulary's head can cost more than a small
+// backbone.
+double RowWork(const TableSize& table, const BackboneShape& backbone) {
+  return table.positions * static_cast<double>(backbone.matrix_weights) +
+         table.item_symbols * static_cast<double>(backbone.width);
+}
+
 // Over all passes, in whole batches.
 int64_t RowsToTrainOn(const TableSize& table, const Budget& budget, const BackboneShape& backbone) {
-  // A vocabulary's head can cost more than a small backbone does.
-  const double row_work = table.positions * static_cast<double>(backbone.matrix_weights) +
-                          table.item_symbols * static_cast<double>(backbone.width);
-  const double rows =
-      std::min(budget.epochs * static_cast<double>(table.training_rows), budget.work / row_work);
+  const double rows = std::min(budget.epochs * static_cast<double>(table.training_rows),
+                               budget.work / RowWork(table, backbone));
   const int64_t batch_rows = BatchRows(table, budget);
   return batch_rows * std::llround(std::ceil(rows / static_cast<double>(batch_rows)));
 }
@@ -143,6 +147,14 @@ std::string NewBackbone(const TableSize& table) {
   // In a long row most of the sampling time would go to reading keys and values.
   return SmallBackboneConfig(is_deep ? 2 : 1, is_large ? 96 : 64, table.longest,
                              /*shares_keys=*/table.positions > 96);
+}
+
+int64_t ValidationRows(const TableSize& table, const BackboneShape& backbone, Compute compute) {
+  constexpr double kLeastRows = 32;
+  // Enough for any flat table's held-out cells, in the compact encoding on distilgpt2.
+  const double work = compute.on_gpu() ? 1e14 : 1.3e12;
+  const double rows = std::max(kLeastRows, work / RowWork(table, backbone));
+  return std::min(table.validation_rows, static_cast<int64_t>(rows));
 }
 
 TrainOptions PlanTraining(const v1::TrainSpec& spec, const NetworkOptions& network,

@@ -36,6 +36,9 @@ TableSize SizeOf(const NetworkOptions& network, const Sequences& training,
 // The config of a backbone to train from scratch.
 std::string NewBackbone(const TableSize& table);
 
+// How many of the held-out rows to validate on: all, unless that would take minutes each time.
+int64_t ValidationRows(const TableSize& table, const BackboneShape& backbone, Compute compute);
+
 // The defaults for this kind of network, overridden by whatever the spec sets.
 TrainOptions PlanTraining(const v1::TrainSpec& spec, const NetworkOptions& network,
                           const TableSize& table, const BackboneShape& backbone, Compute compute);

@@ -209,6 +209,12 @@ TEST(TrainingPlanTest, FreeTextGetsADeeperBackboneWithRoomForTheLongestRow) {
   EXPECT_EQ(shape.context, 400);
 }
 
+TEST(TrainingPlanTest, ValidatesOnFewerRowsOnlyWhereTheyAreCostly) {
+  const BackboneShape distilgpt2 = {.matrix_weights = 42'467'328};
+  EXPECT_EQ(ValidationRows({.validation_rows = 1500, .positions = 20}, distilgpt2, {}), 1500);
+  EXPECT_NEAR(ValidationRows({.validation_rows = 1500, .positions = 100}, distilgpt2, {}), 300, 10);
+}
+
 TEST(MemoryLimitTest, TakesAContainersLimit) {
   const TempFolder folder;
   EXPECT_EQ(UsableMemory(folder.Write("some", "1048576\n")), 1048576);
