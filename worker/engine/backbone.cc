@@ -1,6 +1,6 @@
 #include "worker/engine/backbone.h"
 
-#include <span>
+#include <utility>
 
 namespace tabgen {
 namespace {
@@ -75,10 +75,11 @@ Backbone::Backbone(const Architecture& architecture, const TensorMap& weights, C
 }
 
 at::Tensor Backbone::Forward(const at::Tensor& inputs, const PrefixTree& tree, Attention& attention,
-                             const Dropout& dropout) const {
+                             const Dropout& dropout, std::span<const int32_t> wanted) const {
   const int64_t nodes = inputs.size(0);
   const at::Tensor depths = Indices(std::span(tree.depths()).last(nodes), inputs.device());
-  Routes routes(std::span(tree.next_slots()).last(nodes));
+  const std::span<const int32_t> slots = std::span(tree.next_slots()).last(nodes);
+  Routes routes({slots.begin(), slots.end()});
   const auto apply = [&](const RoutedLinear& layer, const at::Tensor& x) {
     return layer(x, routes, dropout);
   };
@@ -86,12 +87,12 @@ at::Tensor Backbone::Forward(const at::Tensor& inputs, const PrefixTree& tree, A
   if (frequencies_.numel() > 0) rotation.emplace(depths, frequencies_, type_);
 
   const auto attend = [&](int64_t layer, const at::Tensor& x) {
-    const Block& block = blocks_[layer];
     std::vector<at::Tensor> parts;
-    for (const RoutedLinear& part : block.qkv) parts.push_back(apply(part, x));
+    parts.reserve(blocks_[layer].qkv.size());
+    for (const RoutedLinear& part : blocks_[layer].qkv) parts.push_back(apply(part, x));
     at::Tensor qkv = parts.size() == 1 ? parts[0] : at::cat(parts, 1);
     if (rotation) qkv = (*rotation)(qkv, architecture_.heads);
-    return apply(block.attention_out, attention.Attend(layer, qkv, architecture_.heads));
+    return attention.Attend(layer, qkv, architecture_.heads);
   };
   const auto mlp = [&](const Block& block, const at::Tensor& x) {
     const Activation activation = architecture_.activation;
@@ -109,10 +110,20 @@ at::Tensor Backbone::Forward(const at::Tensor& inputs, const PrefixTree& tree, A
   x = x.to(type_);
   for (int64_t i = 0; i < architecture_.layers; ++i) {
     const Block& block = blocks_[i];
-    const at::Tensor attended = attend(i, block.attention_norm(x)).add_(x);
+    at::Tensor heads = attend(i, block.attention_norm(x));
+    if (i + 1 == architecture_.layers && !wanted.empty()) {
+      std::vector<int32_t> kept(wanted.begin(), wanted.end());
+      kept.resize(PaddedLength(std::ssize(kept)));
+      const at::Tensor places = Indices(kept, x.device());
+      x = x.index_select(0, places);
+      heads = heads.index_select(0, places);
+      for (int32_t& place : kept) place = slots[place];
+      routes = Routes(std::move(kept));
+    }
+    const at::Tensor attended = apply(block.attention_out, heads).add_(x);
     x = mlp(block, block.mlp_norm(architecture_.parallel_residual ? x : attended)).add_(attended);
   }
-  return final_norm_(x);
+  return final_norm_(wanted.empty() ? x : x.slice(0, 0, std::ssize(wanted)));
 }
 
 }  // namespace tabgen

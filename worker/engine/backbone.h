@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "ATen/ATen.h"
@@ -24,9 +25,11 @@ class Backbone {
   // The backbone shares the tensors that are being trained.
   Backbone(const Architecture& architecture, const TensorMap& weights, Compute compute);
 
-  // Maps the `inputs` [nodes, width] of the tree's last nodes to hidden states [nodes, width].
+  // Maps the `inputs` [nodes, width] of the tree's last nodes to hidden states [nodes, width]. If
+  // any are `wanted`, by their places among the inputs, the result has only those. The others then
+  // give the last layer no more than their keys and values.
   at::Tensor Forward(const at::Tensor& inputs, const PrefixTree& tree, Attention& attention,
-                     const Dropout& dropout = {}) const;
+                     const Dropout& dropout = {}, std::span<const int32_t> wanted = {}) const;
 
  private:
   struct Block {

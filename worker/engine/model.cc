@@ -1,6 +1,7 @@
 #include "worker/engine/model.h"
 
 #include <map>
+#include <numeric>
 
 #include "core/status_macros.h"
 #include "worker/engine/backbone_weights.h"
@@ -18,9 +19,18 @@ class NetworkDecoder final : public Decoder {
   std::span<const Prediction> Step(std::span<const Prefix> prefixes) override {
     const c10::InferenceMode inference;
     predictions_.resize(prefixes.size());
-    for (size_t i = 0; i < prefixes.size(); ++i) predictions_[i].node = tree_.Add(prefixes[i]);
+    std::vector<int32_t> rows(prefixes.size());
+    for (size_t i = 0; i < prefixes.size(); ++i) {
+      predictions_[i].node = tree_.Add(prefixes[i]);
+      rows[i] = predictions_[i].node - first_;
+    }
     tree_.Seal(first_);
-    Predict(network_->Encode(tree_, first_, attention_));
+    std::vector<int32_t> wanted;
+    if (AreFew(rows.size(), tree_.size() - first_)) {
+      wanted = rows;
+      std::iota(rows.begin(), rows.end(), 0);
+    }
+    Predict(network_->Encode(tree_, first_, attention_, /*dropout=*/{}, wanted), rows);
     // Steps of 2^k nodes would put all of a row's keys into one set of the processor's cache.
     tree_.AddGap();
     first_ = tree_.size();
@@ -35,36 +45,33 @@ class NetworkDecoder final : public Decoder {
   }
 
  private:
-  // Routes the predictions' nodes to their slots' heads. `outputs` are those of all new nodes.
-  void Predict(const NodeStates& outputs) {
-    std::vector<int32_t> places(tree_.size() - first_, -1);
+  // Routes the outputs to their slots' heads. `rows` has each prediction's among them.
+  void Predict(const NodeStates& outputs, std::span<const int32_t> rows) {
+    const int64_t count = outputs.vectors.size(0);
+    std::vector<bool> is_routed(count);
     std::map<int32_t, std::vector<int32_t>> rows_of_slot;
-    for (const Prediction& prediction : predictions_) {
-      const int32_t row = prediction.node - first_;
-      if (places[row] >= 0) continue;
-      std::vector<int32_t>& rows = rows_of_slot[tree_.next_slots()[prediction.node]];
-      places[row] = static_cast<int32_t>(rows.size());
-      rows.push_back(row);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (is_routed[rows[i]]) continue;
+      is_routed[rows[i]] = true;
+      rows_of_slot[tree_.next_slots()[predictions_[i].node]].push_back(rows[i]);
     }
 
     outputs_.clear();
-    std::vector<std::span<const float>> of_row(places.size());
-    for (const auto& [slot, rows] : rows_of_slot) {
-      // Selecting is a waste where all nodes are wanted, as they mostly are in the compact
-      // encoding.
-      const bool is_all = PaddedLength(std::ssize(rows)) == std::ssize(places);
+    std::vector<std::span<const float>> of_row(count);
+    for (const auto& [slot, own] : rows_of_slot) {
+      // Selecting is a waste where all are wanted, as they mostly are in the compact encoding.
+      const bool is_all = PaddedLength(std::ssize(own)) >= count;
       at::Tensor logits = network_->layers().Logits(
-          slot, is_all ? outputs : outputs.Select(Indices(rows, outputs.vectors.device())));
+          slot, is_all ? outputs : outputs.Select(Indices(own, outputs.vectors.device())));
       if (temperature_ != 1) logits /= temperature_;
       const at::Tensor& output = outputs_.emplace_back(logits.softmax(1).cpu());
       const std::span<const float> all(output.const_data_ptr<float>(), output.numel());
       const int64_t size = output.size(1);
-      for (const int32_t row : rows)
-        of_row[row] = all.subspan((is_all ? row : places[row]) * size, size);
+      for (int32_t i = 0; i < std::ssize(own); ++i) {
+        of_row[own[i]] = all.subspan((is_all ? own[i] : i) * size, size);
+      }
     }
-    for (Prediction& prediction : predictions_) {
-      prediction.probabilities = of_row[prediction.node - first_];
-    }
+    for (size_t i = 0; i < rows.size(); ++i) predictions_[i].probabilities = of_row[rows[i]];
   }
 
   std::shared_ptr<const Network> network_;

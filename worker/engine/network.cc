@@ -10,13 +10,12 @@ namespace tabgen {
 namespace {
 
 // One of the targets' fields, for one slot after another.
-at::Tensor Joined(const Batch& batch, std::vector<int32_t> Batch::Targets::* field,
-                  at::Device device) {
+std::vector<int32_t> Joined(const Batch& batch, std::vector<int32_t> Batch::Targets::* field) {
   std::vector<int32_t> all;
   for (const Batch::Targets& targets : batch.targets) {
     all.insert(all.end(), (targets.*field).begin(), (targets.*field).end());
   }
-  return Indices(all, device);
+  return all;
 }
 
 // Leaves each row only its options, so that the loss is that of the masked decoder.
@@ -42,28 +41,32 @@ Network::Network(const Architecture& architecture, const TensorMap& weights, Com
 }
 
 NodeStates Network::Encode(const PrefixTree& tree, int32_t first, Attention& attention,
-                           const Dropout& dropout) const {
+                           const Dropout& dropout, std::span<const int32_t> wanted) const {
   const NodeStates inputs = layers_->Embed(tree, first);
   const at::Tensor hidden =
-      backbone_.Forward(inputs.vectors, tree, attention, dropout).to(at::kFloat);
+      backbone_.Forward(inputs.vectors, tree, attention, dropout, wanted).to(at::kFloat);
   return {hidden_scale_.defined() ? at::addcmul(hidden_shift_, hidden, hidden_scale_) : hidden,
-          inputs.scores};
+          wanted.empty() ? inputs.scores : inputs.scores.index_select(0, Indices(wanted, device_))};
 }
 
 NodeStates Network::EncodeTargets(const Batch& batch, const Dropout& dropout) const {
   BatchAttention attention(batch);
-  return Encode(batch.tree, 0, attention, dropout)
-      .Select(Joined(batch, &Batch::Targets::nodes, device_));
+  const std::vector<int32_t> nodes = Joined(batch, &Batch::Targets::nodes);
+  if (!nodes.empty() && AreFew(nodes.size(), batch.tree.size())) {
+    return Encode(batch.tree, 0, attention, dropout, nodes);
+  }
+  return Encode(batch.tree, 0, attention, dropout).Select(Indices(nodes, device_));
 }
 
 at::Tensor Network::SlotLosses(const Batch& batch, const Dropout& dropout) const {
   std::vector<int64_t> sizes;
+  sizes.reserve(batch.targets.size());
   for (const Batch::Targets& targets : batch.targets) sizes.push_back(std::ssize(targets.nodes));
   const NodeStates outputs = EncodeTargets(batch, dropout);
   const std::vector<at::Tensor> hidden = outputs.vectors.split_with_sizes(sizes);
   const std::vector<at::Tensor> scores = outputs.scores.split_with_sizes(sizes);
   const std::vector<at::Tensor> symbols =
-      Joined(batch, &Batch::Targets::symbols, device_).split_with_sizes(sizes);
+      Indices(Joined(batch, &Batch::Targets::symbols), device_).split_with_sizes(sizes);
   std::vector<at::Tensor> losses;
   losses.reserve(sizes.size());
   for (int64_t slot = 0; slot < std::ssize(sizes); ++slot) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 
 #include "ATen/ATen.h"
 
@@ -20,6 +21,12 @@ namespace tabgen {
 inline constexpr auto kHiddenScale = "hidden.scale";
 inline constexpr auto kHiddenShift = "hidden.shift";
 
+// Whether to name the outputs that are wanted before a pass, or to select them after it. The former
+// pays in a text encoding, where most tokens are forced.
+inline bool AreFew(size_t wanted, int64_t nodes) {
+  return 2 * static_cast<int64_t>(wanted) < nodes;
+}
+
 // Thread-safe.
 class Network {
  public:
@@ -28,9 +35,9 @@ class Network {
 
   const SlotLayers& layers() const { return *layers_; }
 
-  // Runs the backbone on the tree's nodes from `first` on.
+  // Runs the backbone on the tree's nodes from `first` on. `wanted` is as for the backbone.
   NodeStates Encode(const PrefixTree& tree, int32_t first, Attention& attention,
-                    const Dropout& dropout = {}) const;
+                    const Dropout& dropout = {}, std::span<const int32_t> wanted = {}) const;
 
   // The outputs for the batch's targets, one slot's after another.
   NodeStates EncodeTargets(const Batch& batch, const Dropout& dropout = {}) const;

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ATen/ATen.h"
@@ -27,14 +27,14 @@ class Routes {
     at::Tensor places;
   };
 
-  // `slots` has each node's, and must outlive this.
-  explicit Routes(std::span<const int32_t> slots) : slots_(slots) {}
+  // `slots` has each node's.
+  explicit Routes(std::vector<int32_t> slots) : slots_(std::move(slots)) {}
 
   // Made on first use.
   const Groups& groups(at::Device device);
 
  private:
-  std::span<const int32_t> slots_;
+  std::vector<int32_t> slots_;
   Groups groups_;
 };
 

@@ -167,6 +167,40 @@ TEST_P(TrainerTest, KeepsTheLearningRateWithTheLowestHeldOutLoss) {
   EXPECT_THAT(trainer->best().validation, Pointwise(DoubleNear(1e-2), alone->best().validation));
 }
 
+// Decoding passes forced tokens without a step, and training leaves them out of the last layer.
+TEST_P(TrainerTest, ASpelledModelDecodesWithTheLossOfItsValidation) {
+  if (!lora()) GTEST_SKIP() << "spelling needs a pretrained model";
+  network.spelled = network.own_mlps = network.own_attention = true;
+  for (Slot& slot : network.slots) slot.tokens = {100, 101, 102, 103, 104, 105};
+  validation = ExampleRows(6, 2);
+  options = {.steps = 10, .batch_rows = 6, .learning_rates = {0.01}, .validate_every = 10};
+  const auto trainer = NewTrainer();
+  Finish(*trainer);
+  const auto decoder =
+      Model::Load(network.backbone_config, trainer->Export(), compute()).value().NewDecoder();
+
+  // Each slot's spellings fork once, at their last token, and all but those letters are forced.
+  std::vector<double> losses(network.slots.size());
+  for (int64_t row = 0; row < validation.size(); ++row) {
+    Prefix prefix;
+    for (const auto [slot, symbol] : validation[row]) {
+      const TokenTrie trie(network.slots[slot]);
+      const std::span<const int32_t> letters = trie.Spell(symbol);
+      prefix.next_slot = slot;
+      for (const int32_t letter : letters.first(letters.size() - 1)) {
+        prefix = {decoder->Pass(prefix), letter, slot};
+      }
+      const Prediction prediction = decoder->Step({&prefix, 1}).front();
+      double allowed = 0;
+      for (const int32_t letter : trie.root().letters) allowed += prediction.probabilities[letter];
+      losses[slot] -= std::log(prediction.probabilities[letters.back()] / allowed) / 6;
+      prefix = {prediction.node, letters.back()};
+    }
+  }
+  EXPECT_THAT(losses,
+              Pointwise(DoubleNear(compute().bf16 ? 5e-2 : 1e-4), trainer->best().validation));
+}
+
 TEST(BatcherTest, ShufflesARowsOwnCellsAndLeavesItsItemsLast) {
   const Batcher batcher({.slots = ExampleSlots(), .shuffled = true});
   const Sequences rows = ExampleRows(1, 1);
