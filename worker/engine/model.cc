@@ -89,6 +89,7 @@ class NetworkDecoder final : public Decoder {
 void TryEachSlot(const Model& model) {
   const std::vector<int64_t> counts = model.SymbolCounts();
   std::vector<Prefix> prefixes;
+  prefixes.reserve(counts.size());
   for (int32_t slot = 0; slot < std::ssize(counts); ++slot) prefixes.push_back({.next_slot = slot});
   const std::unique_ptr<Decoder> decoder = model.NewDecoder();
   for (size_t slot = 0; const Prediction& prediction : decoder->Step(prefixes)) {
@@ -117,6 +118,7 @@ absl::StatusOr<Model> Model::Load(std::string_view backbone_config, std::string_
 
 std::vector<int64_t> Model::SymbolCounts() const {
   std::vector<int64_t> counts;
+  counts.reserve(network_->layers().slot_count());
   for (int64_t slot = 0; slot < network_->layers().slot_count(); ++slot) {
     counts.push_back(network_->layers().SymbolCount(slot));
   }

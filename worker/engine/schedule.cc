@@ -42,8 +42,9 @@ int64_t Schedule::PlannedSteps(const TrainOptions& options) const {
 
 std::optional<TrainingEnd> Schedule::End(const TrainOptions& options) const {
   if (steps >= options.steps) return TrainingEnd::kSteps;
-  if (cooling_since > 0 && steps >= cooling_since + CoolingSteps(cooling_since))
+  if (cooling_since > 0 && steps >= cooling_since + CoolingSteps(cooling_since)) {
     return TrainingEnd::kConverged;
+  }
   if (steps > 0 && seconds >= absl::ToDoubleSeconds(options.max_time)) return TrainingEnd::kTime;
   return std::nullopt;
 }

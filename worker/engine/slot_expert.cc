@@ -63,8 +63,9 @@ at::Tensor InitialMixture(double deviation) {
 at::Tensor SymbolVectors(const Slot& slot, const at::Tensor& token_vectors) {
   std::vector<at::Tensor> vectors;
   vectors.reserve(slot.symbols.size());
-  for (const Symbol& symbol : slot.symbols)
+  for (const Symbol& symbol : slot.symbols) {
     vectors.push_back(MeanOfRows(token_vectors, symbol.tokens));
+  }
   return at::stack(vectors);
 }
 
@@ -137,8 +138,9 @@ void AddSlotExpert(TensorMap& weights, int64_t index, const Slot& slot, const Co
     // The score must be readable from the start, whatever the number's tokens were.
     embedding[0].add_(at::randn(width, generator), kScoreVectorSize);
   }
-  if (pretrained == nullptr)
+  if (pretrained == nullptr) {
     embedding.add_(at::randn(embedding.sizes(), generator), kSymbolVectorSize);
+  }
 
   weights[SlotTensor(index, "embedding")] = embedding.requires_grad_();
   weights[SlotTensor(index, "head")] = head.t().contiguous().requires_grad_();

@@ -32,8 +32,9 @@ TokenTrie::TokenTrie(const Slot& slot) : nodes_(1) {
     node.depth = static_cast<int32_t>(shared.size());
     std::map<int32_t, std::vector<int32_t>> branches;
     for (const int32_t symbol : node.symbols) {
-      if (Spell(symbol).size() > shared.size())
+      if (Spell(symbol).size() > shared.size()) {
         branches[Spell(symbol)[node.depth]].push_back(symbol);
+      }
     }
     for (auto& [letter, symbols] : branches) {
       node.letters.push_back(letter);

@@ -15,8 +15,9 @@ bool IsModule(const LinearLayer& layer, const std::string& module) {
 
 absl::Status UnknownModule(const std::string& module, const std::vector<LinearLayer>& layers) {
   std::set<std::string> known;
-  for (const LinearLayer& layer : layers)
+  for (const LinearLayer& layer : layers) {
     known.insert(layer.name.substr(layer.name.rfind('.') + 1));
+  }
   return absl::InvalidArgumentError(absl::StrCat("the base model has no LoRA module \"", module,
                                                  "\"; use all, qkv, ", absl::StrJoin(known, ", ")));
 }

@@ -85,6 +85,7 @@ std::vector<Slot> DescribeSlots(const RowCodec& codec, const v1::Spelling& spell
 
 std::vector<std::string> SlotNames(const RowCodec& codec) {
   std::vector<std::string> names;
+  names.reserve(codec.slots().size());
   for (const ColumnCodec* column : codec.slots()) names.push_back(column->column().name());
   return names;
 }

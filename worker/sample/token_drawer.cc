@@ -117,7 +117,7 @@ size_t TokenDrawer::Choose(Walk& walk, std::span<const float> probabilities) {
   }
   const double total = std::accumulate(weights_.begin(), weights_.end(), 0.0);
   // The last branch that has some weight takes what rounding leaves over.
-  while (weights_.size() > 1 && !(weights_.back() > 0)) weights_.pop_back();
+  while (weights_.size() > 1 && weights_.back() == 0) weights_.pop_back();
   double rest = walk.u * total;
   size_t pick = 0;
   for (; pick + 1 < weights_.size() && rest >= weights_[pick]; ++pick) rest -= weights_[pick];

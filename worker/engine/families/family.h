@@ -24,7 +24,7 @@ absl::Status Unsupported(std::string_view what);
 
 // The value of `key`, or `otherwise` if it is absent or null.
 template <typename T>
-T Setting(const nlohmann::json& config, const char* key, T otherwise) {
+T Setting(const nlohmann::json& config, const char* key, const T& otherwise) {
   const auto found = config.find(key);
   return found == config.end() || found->is_null() ? otherwise : found->get<T>();
 }
