@@ -40,6 +40,7 @@ def new_parser(comparisons: Mapping[str, ModuleType]) -> argparse.ArgumentParser
     add(
         "--compare", nargs="+", metavar="NAME", choices=comparisons, help="see below (default: all)"
     )
+    add("--recipes", nargs="+", metavar="NAME", help="those for papers, which runs only with some")
     add(
         "--fd-list",
         type=Path,
@@ -93,6 +94,10 @@ def parse_options(comparisons: Mapping[str, ModuleType]) -> argparse.Namespace:
     if not options.compare:
         has_fd = wants_fd or options.fd_list.exists()
         options.compare = [name for name in comparisons if name != "fd" or has_fd]
+        if not options.recipes:
+            options.compare.remove("papers")
+    elif "papers" in options.compare and not options.recipes:
+        parser.error("papers needs --recipes")
     options.programs = (options.programs or options.build / "bin").absolute()
     options.peers = options.peers or options.build / "peers"
     options.json = options.json or options.build / "bench.json"

@@ -49,7 +49,9 @@ TINY = {
 
 
 def write_lines(name: str, entries: list[dict[str, Any]]) -> None:
-    Path(__file__).with_name(name).write_text("[\n" + ",\n".join(map(json.dumps, entries)) + "\n]\n")
+    Path(__file__).with_name(name).write_text(
+        "[\n" + ",\n".join(map(json.dumps, entries)) + "\n]\n"
+    )
 
 
 def write_real(name: str) -> None:
@@ -74,7 +76,12 @@ def describe_tiny(name: str, config: dict[str, Any]) -> dict[str, Any]:
         shapes.append([key, list(tensor.shape)])
     logits = model(torch.tensor([TINY_TOKENS])).logits[0].tolist()
     positions = [
-        {"token": token, "logits": sorted(((i, round(x, 4)) for i, x in enumerate(row)), key=lambda pair: -pair[1])}
+        {
+            "token": token,
+            "logits": sorted(
+                ((i, round(x, 4)) for i, x in enumerate(row)), key=lambda pair: -pair[1]
+            ),
+        }
         for token, row in zip(TINY_TOKENS, logits, strict=True)
     ]
     return {"name": name, "config": config, "tensors": shapes, "positions": positions}

@@ -46,7 +46,9 @@ def examples(encode: Callable[[str], list[int]]) -> list[dict[str, Any]]:
 
 
 def write_lines(name: str, entries: list[dict[str, Any]]) -> None:
-    Path(__file__).with_name(name).write_text("[\n" + ",\n".join(map(json.dumps, entries)) + "\n]\n")
+    Path(__file__).with_name(name).write_text(
+        "[\n" + ",\n".join(map(json.dumps, entries)) + "\n]\n"
+    )
 
 
 def write_real(name: str) -> None:
@@ -81,6 +83,8 @@ def describe_tiny(name: str) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    write_lines("tiny_tokens.json", [describe_tiny(name) for name in ("pythia", "smollm2", "llama3")])
+    write_lines(
+        "tiny_tokens.json", [describe_tiny(name) for name in ("pythia", "smollm2", "llama3")]
+    )
     for real in REAL:
         write_real(real)
