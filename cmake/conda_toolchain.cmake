@@ -9,7 +9,7 @@ set(CMAKE_AR "${env}/bin/gcc-ar")
 set(CMAKE_RANLIB "${env}/bin/gcc-ranlib")
 set(CMAKE_LINKER_TYPE MOLD)
 
-# These settings let checkouts in different folders share one cache.
+# The sloppiness lets ccache keep precompiled headers, and the files that use them.
 set(CMAKE_CXX_COMPILER_LAUNCHER
     "${env}/bin/ccache" "base_dir=${checkout}" hash_dir=false compiler_check=content depend_mode=true
     "sloppiness=include_file_ctime,include_file_mtime,pch_defines,time_macros")
