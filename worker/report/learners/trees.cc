@@ -82,8 +82,9 @@ class Trees {
 std::string ForestOptions(const Lesson& lesson) {
   const int columns = lesson.examples.columns();
   const int leaves = std::clamp(kMostLeafColumns / columns, 32, kMostLeaves);
-  // As is usual, a split for classes chooses among the root of the number of columns.
-  const double share = lesson.classes == 0 ? 1 : 1 / std::sqrt(columns);
+  // A split for classes usually chooses among the root of the number of columns. It gets twice as
+  // many, since LightGBM makes a leaf where those are constant, and does not try others.
+  const double share = lesson.classes == 0 ? 1 : std::min(1.0, 2 / std::sqrt(columns));
   const bool can_bag = lesson.examples.rows() >= kFewestBaggedRows;
   return absl::StrCat(can_bag ? "boosting=rf bagging_freq=1 bagging_fraction=0.632" : "",
                       " objective=regression min_data_in_leaf=1 min_data_in_bin=1",
