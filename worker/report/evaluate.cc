@@ -97,7 +97,7 @@ absl::StatusOr<EvaluationOutput> Evaluate(EvaluationInput input, const v1::Evalu
     card.set_name(table.name);
     card.set_rows(table.table.row_count());
     *card.mutable_verdict() = ReachVerdict(card, evaluation);
-    charts.push_back(DrawComparison(reference, rows, card));
+    ASSIGN_OR_RETURN(charts.emplace_back(), DrawComparison(reference, rows, card));
     *evaluation.add_scorecards() = std::move(card);
   }
   AddPerformanceProfiles(evaluation);

@@ -81,7 +81,7 @@ std::string Headline(const v1::Verdict& verdict, bool holdout_seen) {
     clauses.push_back(kWordings[i].by_grade[verdict.grade()]);
   }
   if (verdict.grade() == v1::GRADE_GOOD) {
-    return holdout_seen ? "These rows passed every check that can be made without a holdout."
+    return holdout_seen ? "These rows passed every check that was made, but without a holdout."
                         : "These rows passed every check that was made.";
   }
   return absl::StrCat(

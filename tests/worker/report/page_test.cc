@@ -22,6 +22,7 @@ constexpr std::string_view kInspector = R"html(<!DOCTYPE html><meta charset="utf
 function inspect(page) {
   const all = (selector) => [...page.querySelectorAll(selector)];
   const drawn = (selector) => all(selector).filter((e) => e.getBoundingClientRect().height > 0);
+  all('details').forEach((e) => e.open = true);
   const root = page.documentElement;
   const facts = {
     verdict: drawn('.verdict').filter((e) => e.getBoundingClientRect().bottom < 300).length,
@@ -131,6 +132,25 @@ TEST_F(ChromiumTest, UsersTextStaysText) {
   EXPECT_THAT(facts["names"], HasSubstr("%3C/svg%3E%3Cscript%3Ealert(1)%3C/script%3E"));
   // The dump escapes the ampersand once more.
   EXPECT_THAT(facts["names"], HasSubstr("x%22%20onload='y'%20&amp;amp;"));
+}
+
+TEST(PageTest, TheWeakestPairIsTheOneWhoseRelationIsLost) {
+  const auto table = [](bool is_faulty) {
+    std::string csv = "kind,steady,lost\n";
+    for (int i = 0; i < 600; ++i) {
+      const int kind = i % 3;
+      // One far number moves all bins of `steady`, if they follow each table's own range.
+      const int steady = is_faulty && i == 0 ? 100'000 : 100 * kind + i % 97;
+      const int lost = 100 * (is_faulty && i % 2 ? i / 6 % 3 : kind) + i % 89;
+      absl::StrAppend(&csv, "kind ", kind, ",", steady, ",", lost, "\n");
+    }
+    return csv;
+  };
+  ASSERT_OK_AND_ASSIGN(const EvaluationOutput output,
+                       RunTrial({table(false), {table(true)}, "", {"trend"}}));
+  EXPECT_EQ(output.evaluation.scorecards(0).pairs(0).second(), "steady");
+  EXPECT_LT(output.page.find("kind <em>against</em> lost"),
+            output.page.find("kind <em>against</em> steady"));
 }
 
 TEST(PageTest, ShowsNoRareValueAndNoOutlier) {

@@ -1,4 +1,6 @@
 // Trend: how well the relation between each two columns is matched.
+#include "worker/report/metrics/trend.h"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -30,12 +32,12 @@ struct Side {
   std::vector<double> present;
 };
 
-// The field's definition has two quirks, which are kept so that figures can be compared: each table
-// is binned over its own range, and the greatest number shares one more bin with the missing ones.
-std::vector<int32_t> Bin(std::span<const double> values, int64_t rows) {
+// Bins that span `range`. The greatest number shares one more bin with the missing ones, which is a
+// quirk of the field's definition that is kept so that figures can be compared.
+std::vector<int32_t> Bin(std::span<const double> values, std::span<const double> range) {
   double low = kNaN;
   double high = kNaN;
-  for (const double value : values) {
+  for (const double value : range) {
     low = std::fmin(low, value);
     high = std::fmax(high, value);
   }
@@ -46,8 +48,8 @@ std::vector<int32_t> Bin(std::span<const double> values, int64_t rows) {
   std::array<double, kBins> ends;
   for (int i = 0; i < kBins; ++i) ends[i] = (i + 1) * ((high - low) / kBins) + low;
   ends.back() = high;
-  std::vector<int32_t> bins(rows);
-  std::ranges::transform(values.first(rows), bins.begin(), [&](double value) {
+  std::vector<int32_t> bins(values.size());
+  std::ranges::transform(values, bins.begin(), [&](double value) {
     return std::ranges::count_if(ends, [&](double end) { return !(value < end); });
   });
   return bins;
@@ -58,7 +60,7 @@ int64_t PairedRows(const Frame& frame) {
   return std::min(frame.rows(), std::max(kFewestRows, kMostPairedCells / pairs));
 }
 
-std::vector<Side> MakeSides(const Reference& reference, const Frame& frame) {
+std::vector<Side> MakeSides(const Reference& reference, const Frame& frame, const Frame& ranges) {
   const int64_t rows = PairedRows(frame);
   std::vector<Side> sides(frame.columns());
   for (int i = 0; i < frame.columns(); ++i) {
@@ -68,7 +70,7 @@ std::vector<Side> MakeSides(const Reference& reference, const Frame& frame) {
       side = {{values.begin(), values.end()}, reference.features[i].label_values()};
       continue;
     }
-    side = {Bin(frame[i], rows), kBins + 1};
+    side = {Bin(values, ranges[i]), kBins + 1};
     const Standardizer standardize(values);
     for (const double value : values) {
       side.scores.push_back(std::isnan(value) ? 0 : standardize(value));
@@ -134,11 +136,12 @@ double ComparePair(std::span<const Side> real, std::span<const Side> other, int 
              : Overlap(real, other, i, j, absl::flat_hash_map<int64_t, int64_t>());
 }
 
-// The score of columns i < j is at i * columns + j. All else is NaN.
+// The score of columns i < j is at i * columns + j. All else is NaN. `other` is binned over the
+// ranges of `ranges`, which by the field's definition are its own.
 absl::StatusOr<std::vector<double>> Compare(const Reference& reference, const Frame& real,
-                                            const Frame& other) {
-  const std::vector<Side> real_sides = MakeSides(reference, real);
-  const std::vector<Side> other_sides = MakeSides(reference, other);
+                                            const Frame& other, const Frame& ranges) {
+  const std::vector<Side> real_sides = MakeSides(reference, real, real);
+  const std::vector<Side> other_sides = MakeSides(reference, other, ranges);
   const int columns = real.columns();
   std::vector<double> scores(columns * columns, kNaN);
   for (int i = 0; i < columns; ++i) {
@@ -150,33 +153,43 @@ absl::StatusOr<std::vector<double>> Compare(const Reference& reference, const Fr
   return scores;
 }
 
-void ListWeakest(const Reference& reference, std::span<const double> scores,
-                 std::span<const double> real, v1::Scorecard& card) {
+// `real` has the scores of held-out rows, or none.
+std::vector<v1::PairScore> ListWeakest(const Reference& reference, std::span<const double> scores,
+                                       std::span<const double> real = {}) {
   std::vector<size_t> pairs;
   for (size_t pair = 0; pair < scores.size(); ++pair) {
     if (std::isfinite(scores[pair])) pairs.push_back(pair);
   }
   std::ranges::stable_sort(pairs, {}, [&](size_t pair) { return scores[pair]; });
   pairs.resize(std::min(pairs.size(), kMostListed));
+  std::vector<v1::PairScore> list;
   for (const size_t pair : pairs) {
-    v1::PairScore& listed = *card.add_pairs();
+    v1::PairScore& listed = list.emplace_back();
     listed.set_first(reference.features[pair / reference.real.columns()].name);
     listed.set_second(reference.features[pair % reference.real.columns()].name);
     listed.set_trend(scores[pair]);
-    if (std::isfinite(real[pair])) listed.set_trend_real(real[pair]);
+    if (!real.empty() && std::isfinite(real[pair])) listed.set_trend_real(real[pair]);
   }
+  return list;
 }
 
 }  // namespace
 
+absl::StatusOr<std::vector<v1::PairScore>> FindWeakestPairs(const Reference& reference,
+                                                            const Frame& synthetic) {
+  ASSIGN_OR_RETURN(const std::vector<double> scores,
+                   Compare(reference, reference.real, synthetic, reference.real));
+  return ListWeakest(reference, scores);
+}
+
 absl::StatusOr<Scorer> Trend(const Reference& reference) {
   if (reference.real.columns() < 2) return Scorer();
   ASSIGN_OR_RETURN(const std::vector<double> real,
-                   Compare(reference, reference.training, reference.holdout));
+                   Compare(reference, reference.training, reference.holdout, reference.holdout));
   return [&reference, real](const Frame& synthetic, v1::Scorecard& card) -> absl::Status {
     ASSIGN_OR_RETURN(const std::vector<double> scores,
-                     Compare(reference, reference.real, synthetic));
-    ListWeakest(reference, scores, real, card);
+                     Compare(reference, reference.real, synthetic, synthetic));
+    for (const v1::PairScore& pair : ListWeakest(reference, scores, real)) *card.add_pairs() = pair;
     const double error = 1 - Mean(scores);
     const double real_error = 1 - Mean(real);
     // Much of this error comes from where a sample's extremes put its bins, and more rows do not

@@ -123,7 +123,7 @@ std::vector<int> Axis::Bins(const Frame& frame) const {
 
 std::string Axis::Name(int bin) const {
   if (feature_->is_label()) {
-    if (bin == shown_labels_) return "(all others)";
+    if (IsOthers(bin)) return "(all others)";
     const std::string_view name = feature_->PublicName(bin, threshold_);
     return std::string(name.empty() ? "(personal)" : name);
   }

@@ -23,6 +23,9 @@ class Axis {
   // 0 if there are too few real numbers to show any.
   int size() const { return size_; }
 
+  // Whether the bin is that of all the labels without one of their own.
+  bool IsOthers(int bin) const { return feature_->is_label() && bin == shown_labels_; }
+
   // For each row: its bin, or -1 for a missing number.
   std::vector<int> Bins(const Frame& frame) const;
 

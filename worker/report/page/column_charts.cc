@@ -11,6 +11,7 @@ namespace tabgen::report {
 namespace {
 
 constexpr size_t kMostCharts = 120;
+constexpr int kMostOpenCharts = 24;
 constexpr int kLabelBins = 8;
 constexpr int kNumberBins = 36;
 constexpr int64_t kRowsPerNumberBin = 25;
@@ -27,6 +28,12 @@ Html LabelBars(const Axis& axis, const Shares& shares) {
   Html bars;
   for (int bin = 0; bin < axis.size(); ++bin) {
     if (shares.real[bin] + shares.synthetic[bin] == 0) continue;
+    // A bar for many labels at once would dwarf all others.
+    if (axis.IsOthers(bin)) {
+      bars.Add("<span>{}</span><span>{} (real {})</span>", axis.Name(bin),
+               PercentText(shares.synthetic[bin]), PercentText(shares.real[bin]));
+      continue;
+    }
     bars.Add(R"(<span title="{}">{}</span><span title="real {}, synthetic {}">)", axis.Name(bin),
              axis.Name(bin), PercentText(shares.real[bin]), PercentText(shares.synthetic[bin]));
     bars.Add(R"(<i class="real" style="width:{}%"></i><i style="width:{}%"></i></span>)",
@@ -68,10 +75,10 @@ Html Chart(const Reference& reference, const Frame& synthetic, int column) {
     return VisibleShares(axis.Bins(frame), axis.size(), reference.privacy_threshold);
   };
   Shares shares = {shares_of(reference.real), shares_of(synthetic)};
-  for (int bin = 0; bin < axis.size(); ++bin) {
+  for (int bin = 0; bin < axis.size() && !axis.IsOthers(bin); ++bin) {
     shares.greatest = std::max({shares.greatest, shares.real[bin], shares.synthetic[bin]});
   }
-  if (shares.greatest == 0) return Html("<small>Too few rows to show.</small>");
+  if (shares.greatest == 0) return Html("<small>No value is common enough to show.</small>");
   return is_label ? LabelBars(axis, shares) : Histogram(axis, shares);
 }
 
@@ -95,8 +102,10 @@ Html ColumnCharts(const Reference& reference, const Frame& synthetic, const v1::
   std::iota(columns.begin(), columns.end(), 0);
   std::ranges::stable_sort(columns, {}, [&](int column) { return card.columns(column).shape(); });
   columns.resize(std::min(columns.size(), kMostCharts));
-  Html charts;
-  for (const int column : columns) {
+  Html open;
+  Html folded;
+  for (int place = 0; const int column : columns) {
+    Html& charts = place++ < kMostOpenCharts ? open : folded;
     const v1::ColumnScore& score = card.columns(column);
     charts.Add(
         R"(<figure class="card column"><figcaption><span title="{}">{}</span>)"
@@ -104,9 +113,16 @@ Html ColumnCharts(const Reference& reference, const Frame& synthetic, const v1::
         score.column(), score.column(), FigureText(score.shape_real()), FigureText(score.shape()),
         Chart(reference, synthetic, column), Remarks(reference.features[column], score));
   }
-  const int unshown = card.columns_size() - columns.size();
-  return Html(R"(<div class="charts">{}</div>{})", charts,
-              unshown == 0 ? Html() : Html("<p>The other {} columns fare better.</p>", unshown));
+  Html all(R"(<div class="charts">{}</div>)", open);
+  if (!folded.empty()) {
+    all.Add(R"(<details class="more"><summary>{} more</summary><div class="charts">{}</div>)"
+            "</details>",
+            columns.size() - kMostOpenCharts, folded);
+  }
+  if (const int unshown = card.columns_size() - columns.size(); unshown > 0) {
+    all.Add("<p>The other {} columns fare better.</p>", unshown);
+  }
+  return all;
 }
 
 }  // namespace tabgen::report

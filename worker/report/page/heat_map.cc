@@ -14,16 +14,17 @@ namespace {
 
 constexpr size_t kMostColumns = 100;
 // The darkest cell is this far below a perfect trend, or farther.
-constexpr double kDarkestError = 0.25;
+constexpr double kDarkestError = 0.3;
 constexpr double kCharacterWidth = 6;
 constexpr int kLabelCharacters = 18;
 constexpr double kNarrowestWithFigure = 36;
 constexpr double kWidestCell = 52;
 
 // In the file's order. Of a wide table, those that are in the weakest pairs.
-std::vector<std::string_view> ShownColumns(const Reference& reference, const v1::Scorecard& card) {
+std::vector<std::string_view> ShownColumns(const Reference& reference,
+                                           std::span<const v1::PairScore> pairs) {
   absl::flat_hash_set<std::string_view> chosen;
-  for (const v1::PairScore& pair : card.pairs()) {
+  for (const v1::PairScore& pair : pairs) {
     if (chosen.size() >= kMostColumns) break;
     chosen.insert(pair.first());
     chosen.insert(pair.second());
@@ -39,7 +40,7 @@ double Heat(double trend) { return 0.06 + 0.94 * std::min(1.0, (1 - trend) / kDa
 
 Html Legend() {
   Html legend;
-  for (const double trend : {1.0, 0.95, 0.9, 1 - kDarkestError}) {
+  for (const double trend : {1.0, 0.9, 0.8, 1 - kDarkestError}) {
     legend.Add(R"(<i class="key heat" style="opacity:{}"></i>{} )", Heat(trend), trend);
   }
   return Html("<small>{} or less</small>", legend);
@@ -47,8 +48,8 @@ Html Legend() {
 
 }  // namespace
 
-Html HeatMap(const Reference& reference, const v1::Scorecard& card) {
-  const std::vector<std::string_view> names = ShownColumns(reference, card);
+Html HeatMap(const Reference& reference, std::span<const v1::PairScore> pairs) {
+  const std::vector<std::string_view> names = ShownColumns(reference, pairs);
   if (names.empty()) return {};
   // The first column has no row of cells, and the last has no column of them.
   const int side = std::ssize(names) - 1;
@@ -66,11 +67,11 @@ Html HeatMap(const Reference& reference, const v1::Scorecard& card) {
     }
     if (i < side) {
       drawing.Add(
-          R"svg(<text transform="translate({} {})rotate(-55)" text-anchor="end">{}</text>)svg",
-          (i + 0.5) * cell + 3, side * cell + 9, label);
+          R"svg(<text transform="translate({} {})rotate({})" text-anchor="end">{}</text>)svg",
+          (i + 0.5) * cell + 3, side * cell + 8, cell < kNarrowestWithFigure ? -90 : -55, label);
     }
   }
-  for (const v1::PairScore& pair : card.pairs()) {
+  for (const v1::PairScore& pair : pairs) {
     if (!places.contains(pair.first()) || !places.contains(pair.second())) continue;
     const double x = places[pair.first()] * cell;
     const double y = (places[pair.second()] - 1) * cell;
@@ -85,7 +86,7 @@ Html HeatMap(const Reference& reference, const v1::Scorecard& card) {
   }
   const double extent = side * cell + room;
   return Html(R"(<div class="card drawing"><svg viewBox="{} 0 {} {}" width="{}">{}</svg>{}</div>)",
-              -room, extent, side * cell + 0.85 * room, extent, drawing, Legend());
+              -room, extent, extent, extent, drawing, Legend());
 }
 
 }  // namespace tabgen::report

@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/status_macros.h"
+#include "worker/report/metrics/trend.h"
 #include "worker/report/page/sections.h"
 #include "worker/report/verdict.h"
 
@@ -86,7 +88,12 @@ Html Notes(const v1::Evaluation& evaluation) {
 
 }  // namespace
 
-Html DrawComparison(const Reference& reference, const Frame& synthetic, const v1::Scorecard& card) {
+absl::StatusOr<Html> DrawComparison(const Reference& reference, const Frame& synthetic,
+                                    const v1::Scorecard& card) {
+  std::vector<v1::PairScore> pairs;
+  if (!card.pairs().empty()) {
+    ASSIGN_OR_RETURN(pairs, FindWeakestPairs(reference, synthetic));
+  }
   return Html(
       "{}{}{}",
       Section("Columns",
@@ -94,12 +101,15 @@ Html DrawComparison(const Reference& reference, const Frame& synthetic, const v1
                    "{} rows hold. {}",
                    reference.privacy_threshold, Keys("real", "synthetic")),
               ColumnCharts(reference, synthetic, card)),
-      Section("Pairs", Html("How well the relation between each two columns is kept."),
-              HeatMap(reference, card)),
+      Section(
+          "Pairs",
+          Html("How well the relation between each two columns is kept, from 0 to 1. Here both "
+               "tables have the same bins, so the mean differs from the figure for pair trends."),
+          HeatMap(reference, pairs)),
       Section("Weakest pairs",
-              Html("A dot's area is its share of the rows. No dot stands for fewer than {}.",
+              Html("A dot grows with its share of the rows. No dot stands for fewer than {}.",
                    reference.privacy_threshold),
-              PairCharts(reference, synthetic, card)));
+              PairCharts(reference, synthetic, pairs)));
 }
 
 std::string RenderPage(const v1::Evaluation& evaluation, std::span<const Html> comparisons,

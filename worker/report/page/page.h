@@ -4,6 +4,8 @@
 #include <span>
 #include <string>
 
+#include "absl/status/statusor.h"
+
 #include "tabgen/v1/evaluation.pb.h"
 #include "tabgen/v1/profile.pb.h"
 #include "tabgen/v1/progress.pb.h"
@@ -14,7 +16,8 @@
 namespace tabgen::report {
 
 // The charts that need a synthetic file's rows.
-Html DrawComparison(const Reference& reference, const Frame& synthetic, const v1::Scorecard& card);
+absl::StatusOr<Html> DrawComparison(const Reference& reference, const Frame& synthetic,
+                                    const v1::Scorecard& card);
 
 // `comparisons` has an entry for each of the scorecards, of which there is at least one.
 std::string RenderPage(const v1::Evaluation& evaluation, std::span<const Html> comparisons,

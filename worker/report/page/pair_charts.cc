@@ -11,14 +11,14 @@
 namespace tabgen::report {
 namespace {
 
-constexpr int kMostCharts = 6;
-constexpr int kLabelBins = 9;
+constexpr size_t kMostCharts = 6;
+constexpr int kLabelBins = 12;
 constexpr double kMostNumberBins = 30;
 constexpr double kSide = 190;
 constexpr double kGap = 16;
 // For the names of the bins.
 constexpr double kLeftRoom = 96;
-constexpr double kRoomForLabels = 62;
+constexpr double kRoomForLabels = 72;
 constexpr double kRoomForNumbers = 18;
 constexpr int kNameCharacters = 15;
 
@@ -48,7 +48,8 @@ Html Panel(const Grid& grid, std::span<const double> shares, double greatest) {
   for (int cell = 0; cell < std::ssize(shares); ++cell) {
     if (shares[cell] == 0) continue;
     const auto [across, up] = std::div(cell, grid.y.size());
-    const double radius = std::min(width, height) / 2 * std::sqrt(shares[cell] / greatest);
+    const double radius =
+        std::min(width, height) / 2 * std::sqrt(shares[cell] / std::max(shares[cell], greatest));
     panel.Add(R"(<circle cx="{}" cy="{}" r="{}"/>)", (across + 0.5) * width, grid.Depth(up + 0.5),
               std::max(radius, 0.9));
   }
@@ -70,7 +71,12 @@ Html Chart(const Reference& reference, const Frame& synthetic, const Grid& grid)
   const std::vector<double> real = grid.Shares(reference.real, reference.privacy_threshold);
   const std::vector<double> drawn = grid.Shares(synthetic, reference.privacy_threshold);
   if (real.empty()) return Html("<small>Too few rows to show.</small>");
-  const double greatest = std::max(std::ranges::max(real), std::ranges::max(drawn));
+  // A dot for many labels at once must not dwarf all others.
+  double greatest = 0;
+  for (int cell = 0; cell < std::ssize(real); ++cell) {
+    if (grid.x.IsOthers(cell / grid.y.size()) || grid.y.IsOthers(cell % grid.y.size())) continue;
+    greatest = std::max({greatest, real[cell], drawn[cell]});
+  }
   const double bottom_room = grid.x.feature().is_label() ? kRoomForLabels : kRoomForNumbers;
   Html names;
   for (const int bin : grid.y.NamedBins()) {
@@ -96,10 +102,10 @@ Axis MakeAxis(const Reference& reference, const Frame& synthetic, std::string_vi
 
 }  // namespace
 
-Html PairCharts(const Reference& reference, const Frame& synthetic, const v1::Scorecard& card) {
+Html PairCharts(const Reference& reference, const Frame& synthetic,
+                std::span<const v1::PairScore> pairs) {
   Html charts;
-  for (int i = 0; i < std::min(card.pairs_size(), kMostCharts); ++i) {
-    const v1::PairScore& pair = card.pairs(i);
+  for (const v1::PairScore& pair : pairs.first(std::min(pairs.size(), kMostCharts))) {
     Grid grid = {MakeAxis(reference, synthetic, pair.first()),
                  MakeAxis(reference, synthetic, pair.second())};
     // Labels are easier to read at the side.

@@ -24,8 +24,10 @@ Html RuleTable(const v1::Scorecard& card);
 Html RankingTable(const v1::Evaluation& evaluation, std::span<const int> ranking);
 
 Html ColumnCharts(const Reference& reference, const Frame& synthetic, const v1::Scorecard& card);
-Html HeatMap(const Reference& reference, const v1::Scorecard& card);
-Html PairCharts(const Reference& reference, const Frame& synthetic, const v1::Scorecard& card);
+// `pairs` has the weakest first.
+Html HeatMap(const Reference& reference, std::span<const v1::PairScore> pairs);
+Html PairCharts(const Reference& reference, const Frame& synthetic,
+                std::span<const v1::PairScore> pairs);
 Html RuleGraph(const v1::Profile& profile);
 
 // curves.cc

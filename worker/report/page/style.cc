@@ -39,6 +39,7 @@ em { color: var(--faint); font-style: normal; font-weight: 400; }
 small { display: block; color: var(--faint); font-size: 12px; }
 summary { cursor: pointer; color: var(--faint); }
 ul { margin: 0; padding-left: 18px; max-width: 760px; color: var(--faint); }
+.more > summary { margin: 12px 0; }
 .file > summary { margin-top: 28px; padding-top: 18px; border-top: 1px solid var(--edge); }
 .file > summary { color: var(--ink); font-size: 20px; font-weight: 600; }
 
@@ -47,7 +48,7 @@ ul { margin: 0; padding-left: 18px; max-width: 760px; color: var(--faint); }
 .poor { --grade: var(--poor); --sign: "✕"; }
 .untested { --grade: var(--faint); --sign: "?"; }
 .verdict { display: flex; gap: 14px; margin: 30px 0 6px; color: var(--ink); }
-.verdict { font-size: 27px; font-weight: 600; line-height: 34px; letter-spacing: -.02em; }
+.verdict { font-size: 27px; font-weight: 600; line-height: 34px; letter-spacing: -.02em; text-wrap: balance; }
 .verdict::before {
   content: var(--sign); flex: none; width: 34px; height: 34px; border-radius: 50%;
   background: var(--grade); color: var(--card); font-size: 18px; text-align: center;
@@ -77,6 +78,7 @@ th:first-child, td:first-child { width: 100%; padding-left: 0; text-align: left;
 td:not(:first-child) { color: var(--faint); }
 td b { color: var(--ink); }
 td details { max-width: 460px; font-size: 12px; }
+td:nth-child(3) { padding-left: 12px; }
 .rules th + th { min-width: min(9vw, 100px); }
 
 figcaption { display: flex; justify-content: space-between; gap: 10px; margin-bottom: 10px; }
@@ -85,7 +87,7 @@ figcaption b { flex: none; color: var(--faint); font-weight: 400; }
 figcaption span, .bars span { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 .bars { display: grid; grid-template-columns: fit-content(42%) 1fr; gap: 0 10px; align-items: center; }
 .bars { grid-auto-rows: minmax(15px, 36px); height: 120px; color: var(--faint); font-size: 11px; line-height: 15px; }
-.bars span:nth-child(even) { display: grid; gap: 1px; height: 76%; }
+.bars span:has(i) { display: grid; gap: 1px; height: 76%; }
 .bars i { border-radius: 0 2px 2px 0; }
 .key { display: inline-block; width: 10px; height: 10px; margin: 0 5px 0 12px; border-radius: 2px; }
 td .key { margin: 0 8px 0 0; }
