@@ -39,9 +39,9 @@ constexpr Directive ConsumeDirective(std::string_view& pattern) {
   const bool is_literal = pattern.size() < 2 || pattern.front() != '%';
   const bool has_flag = !is_literal && pattern.size() > 2 &&
                         std::string_view("-_^#,").find(pattern[1]) != std::string_view::npos;
-  const Directive directive = is_literal ? Directive{0, pattern[0]}
-                              : has_flag ? Directive{pattern[2], pattern[1]}
-                                         : Directive{pattern[1], 0};
+  Directive directive = {0, pattern[0]};
+  if (!is_literal)
+    directive = has_flag ? Directive{pattern[2], pattern[1]} : Directive{pattern[1], 0};
   pattern.remove_prefix(is_literal ? 1 : 2 + has_flag);
   return directive;
 }

@@ -11,6 +11,7 @@
 #include "core/quoted.h"
 #include "core/status_macros.h"
 #include "worker/codec/value_finder.h"
+#include "worker/profile/declared/values.h"
 
 namespace tabgen {
 namespace {
@@ -54,25 +55,13 @@ absl::StatusOr<ValueSet> FindRange(const ColumnCodec& codec, const ValueFinder& 
   if (!IsNumeric(codec.column()) || !finder.shows_values()) {
     return Refusal(codec, "holds no numbers or dates, so it has no ranges; list the values");
   }
-  const auto parse = [&](const std::string& text) -> absl::StatusOr<double> {
-    if (const std::optional<double> number = ParseNumber(text, codec.column())) return *number;
-    return Refusal(codec, "cannot be compared with ", Quoted(text),
-                   "; write the bound as the column writes its cells");
-  };
-  Interval interval = {.low_excluded = condition.low_excluded(),
-                       .high_excluded = condition.high_excluded()};
-  if (condition.has_low()) {
-    ASSIGN_OR_RETURN(interval.low, parse(condition.low()));
-  }
-  if (condition.has_high()) {
-    ASSIGN_OR_RETURN(interval.high, parse(condition.high()));
-  }
+  ASSIGN_OR_RETURN(const Interval interval, IntervalOf(condition, codec.column()));
   return finder.Within(interval);
 }
 
-void Include(const ValueSet& more, ValueSet& values) {
-  values.stretches.insert(values.stretches.end(), more.stretches.begin(), more.stretches.end());
-  values.numbers.insert(values.numbers.end(), more.numbers.begin(), more.numbers.end());
+void Include(const ValueSet& more, ValueSet& into) {
+  into.stretches.insert(into.stretches.end(), more.stretches.begin(), more.stretches.end());
+  into.numbers.insert(into.numbers.end(), more.numbers.begin(), more.numbers.end());
 }
 
 absl::StatusOr<ValueSet> FindValues(const ColumnCodec& codec, const v1::Condition& condition) {
@@ -124,7 +113,7 @@ absl::StatusOr<Shares> GivenShares(const ColumnCodec& codec, const v1::Balance& 
   ValueSet others = {.negated = true};
   double total = 0;
   for (const v1::Balance::Share& given : balance.shares()) {
-    if (!(given.share() >= 0 && given.share() <= 1) || !named.insert(given.value()).second) {
+    if (!Interval{0, 1}.Contains(given.share()) || !named.insert(given.value()).second) {
       return Refusal(codec, "needs one share from 0 to 1 for ", Quoted(given.value()));
     }
     ASSIGN_OR_RETURN(ValueSet value, FindValue(codec, finder, given.value()));

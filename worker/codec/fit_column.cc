@@ -139,7 +139,7 @@ void AddLabels(const ColumnView& column, const ColumnNeeds& needs,
     return std::pair(is_distinct(code), counts[code]);
   });
 
-  const auto pooled = std::find_if(codes.begin(), codes.end(), [&](const int32_t& code) {
+  const auto pooled = std::ranges::find_if(codes, [&](const int32_t& code) {
     const bool is_common = counts[code] > kRareLabelCount || std::ssize(codes) <= kSmallVocabulary;
     return !is_distinct(code) && (!is_common || &code - codes.data() >= needs.most_label_symbols);
   });

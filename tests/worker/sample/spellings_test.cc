@@ -189,5 +189,28 @@ TEST_P(SpellingsTest, EachListsItemsAreWrittenAsItsCell) {
   }
 }
 
+TEST(KeysTest, AreMadeAnewInASampleLargerThanTheirPattern) {
+  int row = 0;
+  const std::string csv = RandomCsv("id,ticket_code,postcode,state", 900, [&](const Below& below) {
+    const int state = below(6);
+    ++row;
+    return std::format("{},T-{:03},0{}{:03},state {}", 50'417 + row, row * 337 % 1000, 2 + state,
+                       below(1000), state);
+  });
+  ASSERT_OK_AND_ASSIGN(const auto rows, SampleIgnorantly(CodeTable(csv).coding, 3000));
+  std::set<std::string> tickets;
+  std::set<std::string> postcodes;
+  for (int64_t i = 0; const TextRow& cells : rows) {
+    ASSERT_EQ(std::stoll(cells[0]), std::stoll(rows[0][0]) + i);
+    ASSERT_THAT(cells[1], MatchesRegex(i++ < 900 ? "T-[0-9]{3}" : "T-[0-9]{3,4}"));
+    ASSERT_THAT(cells[2], MatchesRegex(std::format("0{}[0-9]{{3}}", 2 + cells[3].back() - '0')));
+    tickets.insert(cells[1]);
+    postcodes.insert(cells[2]);
+  }
+  EXPECT_NE(rows[0][0], "50418");
+  EXPECT_EQ(tickets.size(), rows.size());
+  EXPECT_GT(postcodes.size(), 500);
+}
+
 }  // namespace
 }  // namespace tabgen

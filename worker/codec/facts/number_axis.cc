@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "core/cell_format.h"
 #include "worker/codec/row_codec.h"
@@ -29,9 +30,9 @@ Stretches NumberAxis::Within(std::span<const Interval> intervals, PartialRow row
   Stretches stretches;
   stretches.reserve(intervals.size() + no_numbers_.size());
   for (const Interval& interval : intervals) stretches.push_back(codec_->Within(interval, offset));
-  for (const auto& [number, stretch] : overrides_) {
-    const auto has_it = [&](const Interval& interval) { return interval.Contains(number); };
-    if (std::ranges::any_of(intervals, has_it)) stretches.push_back(stretch);
+  for (const Override& label : overrides_) {
+    const auto has_it = [&](const Interval& interval) { return interval.Contains(label.number); };
+    if (std::ranges::any_of(intervals, has_it)) stretches.push_back(label.stretch);
   }
   return Unite(std::move(stretches));
 }

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "worker/codec/facts/fact.h"
@@ -28,11 +27,16 @@ class NumberAxis {
   Stretches OrNoNumber(Stretches numbers) const;
 
  private:
+  // A label that is a number in the place of a formula's.
+  struct Override {
+    double number;
+    Stretch stretch;
+  };
+
   const RowCodec* row_codec_;
   int32_t column_;
   const ColumnCodec* codec_;
-  // The labels that are numbers in the place of a formula's, and the others.
-  std::vector<std::pair<double, Stretch>> overrides_;
+  std::vector<Override> overrides_;
   Stretches no_numbers_;
 };
 

@@ -11,7 +11,6 @@
 #include "core/cell_format.h"
 #include "core/quoted.h"
 #include "core/reserved_cells.h"
-#include "core/status_macros.h"
 
 namespace tabgen {
 
@@ -40,21 +39,11 @@ std::string ValueKey(std::string_view text, const v1::Column& column) {
   return truth ? absl::StrCat(kReservedMark, static_cast<int>(*truth)) : std::string(text);
 }
 
-absl::StatusOr<Interval> IntervalOf(const v1::RangeRule& rule, const v1::Column& column) {
-  const auto parse = [&](const std::string& text) -> absl::StatusOr<double> {
-    if (const std::optional<double> number = ParseDeclaredNumber(text, column)) return *number;
-    return absl::InvalidArgumentError(
-        absl::StrCat("column ", Quoted(column.name()), " cannot be compared with ", Quoted(text),
-                     "; write the bound as the column writes its cells"));
-  };
-  Interval interval = {.low_excluded = rule.low_excluded(), .high_excluded = rule.high_excluded()};
-  if (rule.has_low()) {
-    ASSIGN_OR_RETURN(interval.low, parse(rule.low()));
-  }
-  if (rule.has_high()) {
-    ASSIGN_OR_RETURN(interval.high, parse(rule.high()));
-  }
-  return interval;
+absl::StatusOr<double> ParseBound(std::string_view text, const v1::Column& column) {
+  if (const std::optional<double> number = ParseDeclaredNumber(text, column)) return *number;
+  return absl::InvalidArgumentError(
+      absl::StrCat("column ", Quoted(column.name()), " cannot be compared with ", Quoted(text),
+                   "; write the bound as the column writes its cells"));
 }
 
 }  // namespace tabgen

@@ -7,7 +7,7 @@
 
 #include "absl/status/statusor.h"
 
-#include "tabgen/v1/constraint.pb.h"
+#include "core/status_macros.h"
 #include "tabgen/v1/table.pb.h"
 #include "worker/profile/interval.h"
 
@@ -21,7 +21,21 @@ std::optional<double> ParseDeclaredNumber(std::string_view text, const v1::Colum
 // A spelling of a missing cell that the column does not have counts as its first.
 std::string ValueKey(std::string_view text, const v1::Column& column);
 
-// INVALID_ARGUMENT if a bound is no number of the column.
-absl::StatusOr<Interval> IntervalOf(const v1::RangeRule& rule, const v1::Column& column);
+// INVALID_ARGUMENT if the text is no number of the column.
+absl::StatusOr<double> ParseBound(std::string_view text, const v1::Column& column);
+
+// The numbers between the bounds of a RangeRule or a Condition.
+template <typename Bounds>
+absl::StatusOr<Interval> IntervalOf(const Bounds& bounds, const v1::Column& column) {
+  Interval interval = {.low_excluded = bounds.low_excluded(),
+                       .high_excluded = bounds.high_excluded()};
+  if (bounds.has_low()) {
+    ASSIGN_OR_RETURN(interval.low, ParseBound(bounds.low(), column));
+  }
+  if (bounds.has_high()) {
+    ASSIGN_OR_RETURN(interval.high, ParseBound(bounds.high(), column));
+  }
+  return interval;
+}
 
 }  // namespace tabgen

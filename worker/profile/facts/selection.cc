@@ -50,9 +50,8 @@ void Selection::PlaceGivenFacts() {
         fact.columns_size() == 1 && 20 * fact.exceptions() > profile_.row_count();
     if (!cuts_deep || !may_reorder_) continue;
     const Names moving = WithPrerequisites({fact.columns(0)});
-    auto& order = *profile_.mutable_order();
-    std::stable_partition(order.begin(), order.end(),
-                          [&](const std::string& name) { return moving.contains(name); });
+    std::ranges::stable_partition(*profile_.mutable_order(),
+                                  [&](const std::string& name) { return moving.contains(name); });
   }
 }
 

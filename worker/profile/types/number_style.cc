@@ -34,7 +34,10 @@ void NumberStyle::Add(const NumberSpelling& number, int64_t rows) {
     integers_.Add(*number.integer);
     while (common_divisor_ > 1 && *number.integer % common_divisor_ != 0) common_divisor_ /= 10;
   }
-  if (!number.exponent.empty()) return AddExponent(number, rows);
+  if (!number.exponent.empty()) {
+    AddExponent(number, rows);
+    return;
+  }
 
   is_grouped_ |= number.has_thousands_separator;
   is_padded_ |= number.has_leading_zero;

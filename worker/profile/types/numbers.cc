@@ -139,9 +139,8 @@ Readings ReadNumbers(const Inquiry& inquiry) {
     }
     Reading& reading = readings.list.emplace_back();
     const bool is_decimal = survey.has_mark || survey.non_integer;
-    reading.column.set_type(inquiry.is_forced() ? inquiry.forced_type
-                            : is_decimal        ? v1::COLUMN_TYPE_DECIMAL
-                                                : v1::COLUMN_TYPE_INTEGER);
+    const v1::ColumnType inferred = is_decimal ? v1::COLUMN_TYPE_DECIMAL : v1::COLUMN_TYPE_INTEGER;
+    reading.column.set_type(inquiry.is_forced() ? inquiry.forced_type : inferred);
     *reading.column.mutable_number_format() = survey.format;
     if (reading.column.type() == v1::COLUMN_TYPE_DECIMAL) {
       reading.column.mutable_number_format()->clear_long_integers();

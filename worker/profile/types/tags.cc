@@ -44,12 +44,16 @@ std::string SeparatorOf(const Texts& texts, char mark) {
 v1::TagFormat FormatWith(char mark, const Texts& texts) {
   v1::TagFormat format;
   format.set_separator(SeparatorOf(texts, mark));
-  for (const auto [opening, closing] :
-       {std::pair('[', ']'), {'{', '}'}, {'(', ')'}, {mark, mark}}) {
-    if (Most(texts,
-             [&](auto text) { return text.starts_with(opening) && text.ends_with(closing); })) {
-      format.set_opening(std::string(1, opening));
-      format.set_closing(std::string(1, closing));
+  struct Brackets {
+    char opening;
+    char closing;
+  };
+  for (const Brackets pair : {Brackets{'[', ']'}, {'{', '}'}, {'(', ')'}, {mark, mark}}) {
+    if (Most(texts, [&](auto text) {
+          return text.starts_with(pair.opening) && text.ends_with(pair.closing);
+        })) {
+      format.set_opening(std::string(1, pair.opening));
+      format.set_closing(std::string(1, pair.closing));
     }
   }
   for (const std::string_view quote : {"'", "\""}) {

@@ -94,11 +94,13 @@ bool AddWord(std::string_view word, bool follows_digit, Fields& fields) {
 // The directives of the numbers that go with a month's name.
 std::string_view BesideMonthName(std::span<const std::string_view> numbers, std::string_view cell) {
   if (numbers.size() == 2) {
-    return numbers[0].size() == 4 ? "Yd" : numbers[1].size() == 4 ? "dY" : "dy";
+    if (numbers[0].size() == 4) return "Yd";
+    return numbers[1].size() == 4 ? "dY" : "dy";
   }
   if (numbers.size() != 1) return "";
   static const LazyRE2 month_and_year = {R"([[:alpha:]]+(?:-| ?')\d\d)"};
-  return numbers[0].size() == 4 ? "Y" : RE2::FullMatch(cell, *month_and_year) ? "y" : "d";
+  if (numbers[0].size() == 4) return "Y";
+  return RE2::FullMatch(cell, *month_and_year) ? "y" : "d";
 }
 
 // The directives of a date that is all numbers. Versions, decimals and ranges have none.
