@@ -167,7 +167,8 @@ double LimitedCopyRate(double memory) {
   for (const int32_t code : views[0].number_codes()) {
     if (views[0].counts()[code] == 1) unique.insert(views[0].NumberOfCode(code));
   }
-  std::mt19937 random(1);
+  std::seed_seq seed = {1};
+  std::mt19937 random(seed);
   const auto uniform = [&] { return (random() + 0.5) * 0x1p-32; };
   const auto draw = [&] {
     return std::vector<Cell>{{.number = uniform() < memory

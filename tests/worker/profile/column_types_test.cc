@@ -158,7 +158,9 @@ TEST(InferLayout, ReadsAndWritesRandomTimesAsAbseilDoes) {
       const auto micros = static_cast<int64_t>(random() % 2'000'000'000'000'000);
       time = absl::FromUnixSeconds(-400'032'000) + absl::Floor(absl::Microseconds(micros), step);
     }
-    const auto cell = [&](int i) { return absl::FormatTime(pattern, times[i], zone); };
+    const auto cell = [&, &pattern = pattern](int i) {
+      return absl::FormatTime(pattern, times[i], zone);
+    };
     ExpectWrittenBack(Cells(300, cell), v1::COLUMN_TYPE_DATETIME);
     ASSERT_OK_AND_ASSIGN(const v1::Column column, InferColumn(Cells(300, cell)));
     for (int i = 0; i < 300; ++i) {
@@ -255,7 +257,7 @@ TEST(InferLayout, WritesRandomAmountsBack) {
   for (const auto& [before, after] : {std::pair{"", ""}, {"$", ""}, {"", " kg"}, {"", "%"}}) {
     for (int decimals = 1; decimals < 7; ++decimals) {
       ExpectWrittenBack(Cells(200,
-                              [&](int i) {
+                              [&, before = before, after = after](int i) {
                                 return absl::StrFormat("%s%s%.*f%s", i % 3 == 0 ? "-" : "", before,
                                                        decimals, (1 + dice(1 << 24)) / 7.0, after);
                               }),
@@ -287,9 +289,10 @@ TEST(InferLayout, IsNotMisledByAFewStrays) {
         {"12", "007", v1::COLUMN_TYPE_INTEGER},
         {"$12", "free", v1::COLUMN_TYPE_INTEGER},
         {"yes", "yse", v1::COLUMN_TYPE_BOOLEAN}}) {
-    ASSERT_OK_AND_ASSIGN(
-        const v1::Column column,
-        InferColumn(Cells(100, [&](int i) { return i % 50 == 7 ? stray : cell; })));
+    ASSERT_OK_AND_ASSIGN(const v1::Column column,
+                         InferColumn(Cells(100, [cell = cell, stray = stray](int i) {
+                           return i % 50 == 7 ? stray : cell;
+                         })));
     EXPECT_EQ(column.type(), type) << cell;
   }
 }

@@ -37,7 +37,8 @@ TEST(SplitWordsTest, KeepsAddressesAndNumbersWhole) {
 TEST(SplitWordsTest, LosesNoByte) {
   constexpr auto kParts = std::to_array<std::string_view>(
       {" ", "\n", "a", "7", "@", ".", "://", "(", "é", "語", "🙂", "'", "+", "-"});
-  std::mt19937 random(1);
+  std::seed_seq seed = {1};
+  std::mt19937 random(seed);
   for (int i = 0; i < 500; ++i) {
     std::string text;
     for (size_t left = random() % 20; left > 0; --left) text += kParts[random() % kParts.size()];

@@ -136,7 +136,9 @@ class ProtectTest : public testing::Test {
 
 Cells ColoursAndTwoRareOnes() {
   return Make(100, [](int row) {
-    return row < 4 ? "mauve" : row == 4 ? "taupe" : row == 5 ? "" : row % 2 == 0 ? "red" : "blue";
+    if (row < 4) return "mauve";
+    if (row < 6) return row == 4 ? "taupe" : "";
+    return row % 2 == 0 ? "red" : "blue";
   });
 }
 
