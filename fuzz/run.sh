@@ -13,7 +13,7 @@ declare -A parsers=(
   [numbers]="core/number_*.cc core/cell_format.cc"
   [dates]="core/time_*.cc core/cell_format.cc"
   [safetensors]="worker/engine/safetensors.cc"
-  [tokenizer]="worker/codec/tokenizer*.cc"
+  [tokenizer]="worker/codec/tokenizer.cc worker/codec/word_pattern.cc"
 )
 (($# > 0)) || set -- "${!parsers[@]}"
 
@@ -23,7 +23,7 @@ clang=("$env/bin/ccache" "$env/bin/clang++-22" -std=c++20 -O1 -gline-tables-only
   -fno-sanitize-recover=all -fclang-abi-compat=17 -DNDEBUG_SANITIZER)
 libraries=(-L"$env/lib" "-Wl,-rpath,$env/lib,--as-needed" --ld-path="$env/bin/mold"
   build/{worker/*,core,proto}/libtabgen_*.a "$env"/lib/libabsl_*.so
-  -l{arrow,parquet,protobuf,simdjson,iconv,re2,pcre2-8,torch_cpu,c10})
+  -l{arrow,parquet,protobuf,simdjson,iconv,re2,pcre2-8,utf8proc,torch_cpu,c10})
 
 for target; do
   objects=()

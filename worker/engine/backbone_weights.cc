@@ -14,7 +14,7 @@ namespace {
 
 absl::StatusOr<at::Tensor> Take(const TensorMap& tensors, const std::string& name,
                                 at::IntArrayRef shape) {
-  const at::Tensor tensor = Find(tensors, name);
+  at::Tensor tensor = Find(tensors, name);
   if (tensor.defined() && tensor.sizes() == shape) return tensor;
   return absl::InvalidArgumentError(
       absl::StrCat("the model's weights do not match its config.json: there is no tensor ", name,

@@ -54,7 +54,7 @@ class TokenLayers final : public SlotLayers {
   at::Tensor Logits(int64_t slot, const NodeStates& outputs) const override {
     const Head& head = heads_[slot];
     const at::Tensor& hidden = outputs.vectors;
-    const at::Tensor logits =
+    at::Tensor logits =
         at::linear(hidden, head.own.defined() ? head.own : outputs_.index_select(0, head.rows));
     if (!head.difference_in.defined()) return logits;
     return at::addmm(logits, hidden.mm(head.difference_in), head.difference_out);
@@ -79,7 +79,7 @@ class TokenLayers final : public SlotLayers {
 // [tokens, width] in fp32. A new token starts as the mean of all, as Transformers has it.
 at::Tensor VectorsOf(const at::Tensor& vectors, std::span<const int32_t> tokens) {
   const at::Tensor indices = Indices(tokens, at::kCPU);
-  const at::Tensor known = vectors.index_select(0, indices.clamp_min(0)).to(at::kFloat);
+  at::Tensor known = vectors.index_select(0, indices.clamp_min(0)).to(at::kFloat);
   if (std::ranges::count(tokens, kNewToken) == 0) return known;
   return at::where(indices.eq(kNewToken).unsqueeze(1), vectors.mean(0, false, at::kFloat), known);
 }

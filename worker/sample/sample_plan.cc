@@ -41,9 +41,8 @@ double InputBytes(const v1::RowCoding& coding) {
   double bytes = 0;
   for (const v1::ColumnCoding& column : coding.columns()) {
     for (const v1::Piece& piece : column.pieces()) {
-      const int64_t text_bytes = column.has_invention() ? kInventedBytes
-                                 : piece.has_text()     ? std::ssize(piece.text())
-                                                        : kSpanTextBytes;
+      const int64_t own_bytes = piece.has_text() ? std::ssize(piece.text()) : kSpanTextBytes;
+      const int64_t text_bytes = column.has_invention() ? kInventedBytes : own_bytes;
       bytes += static_cast<double>(piece.count() * (kOffsetBytes + text_bytes));
     }
     if (column.has_list()) bytes += InputBytes(column.list().items());

@@ -81,10 +81,10 @@ class HubTest : public testing::Test {
                                    weights_etag, "\"\r\nX-Linked-Size: 7\r\n"),
                       "", 0);
     }
-    const auto [body, etag] = StrContains(request, "/config.json ") ? File{"config", kConfigEtag}
-                              : StrContains(request, ".index.json ")
-                                  ? File{kIndex, kIndexEtag}
-                                  : File{"tokenizer", kTokenizerEtag};
+    File file = {"tokenizer", kTokenizerEtag};
+    if (StrContains(request, "/config.json ")) file = {"config", kConfigEtag};
+    if (StrContains(request, ".index.json ")) file = {kIndex, kIndexEtag};
+    const auto [body, etag] = file;
     return Response("200 OK", absl::StrCat("ETag: W/\"", etag, "\"\r\n"),
                     request.starts_with("GET") ? body : "", body.size());
   }

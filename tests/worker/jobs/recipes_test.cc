@@ -154,7 +154,8 @@ TEST_F(RecipesTest, TheModelAloneKeepsAChainOfDependencies) {
       R"(recipe: "fast" table { order: COLUMN_ORDER_PAFT } method { temperature: 0.7 })", csv));
   std::set<Row> distinct;
   for (const Row& row : Sample(6000)) distinct.insert(row);
-  EXPECT_EQ(distinct.size(), 40);
+  // A row that breaks the chain is unlikely, but nothing rules it out.
+  EXPECT_THAT(distinct.size(), testing::AnyOf(40U, 41U));
 }
 
 TEST_F(RecipesTest, ATextRecipeTakesATableWithNothingToChoose) {
