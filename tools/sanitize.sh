@@ -7,12 +7,14 @@ cd "$(dirname "$0")/.."
 export PATH=$PWD/.env/bin:$PATH AWS_EC2_METADATA_DISABLED=true
 build="build-sanitized"
 
-# Abseil's containers and Protobuf's messages change their layout when they see the sanitizer's
-# macro, and would then no longer match their libraries, which are built without it.
+flags=(-O0 -DNDEBUG -D_GLIBCXX_ASSERTIONS "-fsanitize=address,undefined" -fno-sanitize-recover=all)
+# Abseil's containers and Protobuf's messages change when they detect the sanitizer, and would then
+# no longer match their libraries, which are built without it. Hiding it draws a warning.
+flags+=(-U__SANITIZE_ADDRESS__ -U__has_feature -w)
+# GCC cannot compile Abseil's hash tables with these. AddressSanitizer still traps a null pointer.
+flags+=("-fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute")
 cmake -S . -B $build -G Ninja -DCMAKE_TOOLCHAIN_FILE=cmake/conda_toolchain.cmake \
-  -DCMAKE_BUILD_TYPE=Sanitized \
-  -DCMAKE_CXX_FLAGS_SANITIZED="-O0 -DNDEBUG -D_GLIBCXX_ASSERTIONS -U__SANITIZE_ADDRESS__ \
-    -fsanitize=address,undefined -fno-sanitize-recover=all" >/dev/null
+  -DCMAKE_BUILD_TYPE=Sanitized -DCMAKE_CXX_FLAGS_SANITIZED="${flags[*]}" >/dev/null
 cmake --build $build -j "${1:-$(nproc)}" --target server_test fault_test
 
 # The programs that the tests start report here too.

@@ -25,7 +25,7 @@ Disk::~Disk() {
   if (is_mounted_) umount2(path().c_str(), MNT_DETACH);
 }
 
-void Disk::Fill() {
+void Disk::Fill() const {
   // This fails if more is written between the two calls.
   Await(
       [this] {
@@ -35,11 +35,11 @@ void Disk::Fill() {
       "the disk to shrink");
 }
 
-void Disk::Free() {
+void Disk::Free() const {
   if (!Resize(kBytes)) throw std::system_error(errno, std::generic_category());
 }
 
-bool Disk::Resize(uintmax_t bytes) {
+bool Disk::Resize(uintmax_t bytes) const {
   return mount(nullptr, path().c_str(), nullptr, MS_REMOUNT, SizeOption(bytes).c_str()) == 0;
 }
 

@@ -20,11 +20,11 @@ class Disk {
   const std::filesystem::path& path() const { return folder_.path(); }
 
   // From now until Free, a write that needs another block fails with ENOSPC.
-  void Fill();
-  void Free();
+  void Fill() const;
+  void Free() const;
 
  private:
-  bool Resize(uintmax_t bytes);
+  bool Resize(uintmax_t bytes) const;
 
   const TempFolder folder_;
   const bool is_mounted_;

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <filesystem>
+#include <thread>
 
 #include "server/catalog/objects.h"
 #include "server/catalog/schema.h"
