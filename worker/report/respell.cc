@@ -95,6 +95,7 @@ class RealSpelling {
 // Stray text that the real column has too is no fault.
 absl::Status CheckReadable(const TextColumn& cells, const Texts& real, const v1::Column& column) {
   std::vector<bool> is_stray;
+  is_stray.reserve(cells.values.size());
   for (const std::string& cell : cells.values) {
     is_stray.push_back(!real.contains(cell) && !HoldsNothing(cell, column) &&
                        !ParseNumber(cell, column));

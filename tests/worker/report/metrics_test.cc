@@ -212,7 +212,7 @@ TEST(MetricsTest, PointsAreCheckedAgainstTheirCategorysPolygon) {
   const auto places = [](int reach_of_b) {
     std::string csv = "zone,x,y\n";
     for (int i = 0; i < 200; ++i) {
-      const double x = (i / 2 + 0.5) / 100;
+      const double x = (i - i % 2 + 1) / 200.0;
       absl::StrAppend(&csv, i % 2 ? "b," : "a,", i % 2 ? 1 + reach_of_b * x : x, ",0.", 1 + i % 9,
                       "\n");
     }

@@ -6,7 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/hash/hash.h"
 
-#include "worker/report/metrics/metric.h"
+#include "worker/report/metrics/registry.h"
 
 namespace tabgen::report {
 namespace {

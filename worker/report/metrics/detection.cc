@@ -6,7 +6,7 @@
 
 #include "core/status_macros.h"
 #include "worker/report/learners/learner.h"
-#include "worker/report/metrics/metric.h"
+#include "worker/report/metrics/registry.h"
 
 namespace tabgen::report {
 namespace {

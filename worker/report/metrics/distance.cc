@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/status_macros.h"
-#include "worker/report/metrics/metric.h"
+#include "worker/report/metrics/registry.h"
 #include "worker/report/nearest.h"
 
 namespace tabgen::report {

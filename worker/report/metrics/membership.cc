@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "core/status_macros.h"
-#include "worker/report/metrics/metric.h"
+#include "worker/report/metrics/registry.h"
 #include "worker/report/nearest.h"
 
 namespace tabgen::report {

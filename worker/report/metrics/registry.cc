@@ -1,12 +1,8 @@
-// All the metrics. Each is defined in the file of its name, or of its aspect.
+#include "worker/report/metrics/registry.h"
+
 #include <array>
 
-#include "worker/report/metrics/metric.h"
-
 namespace tabgen::report {
-
-Metric Shape, Trend, Wasserstein, Detection, Discrimination, ForestUtility, LinearUtility,
-    PerceptronUtility, Rules, Distance, Copies, Membership, Reuse;
 
 std::span<const NamedMetric> AllMetrics() {
   static constexpr auto kMetrics = std::to_array<NamedMetric>({

@@ -8,7 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 
 #include "worker/profile/privacy/rarity.h"
-#include "worker/report/metrics/metric.h"
+#include "worker/report/metrics/registry.h"
 #include "worker/report/respell.h"
 
 namespace tabgen::report {

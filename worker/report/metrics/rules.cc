@@ -7,7 +7,7 @@
 
 #include "core/status_macros.h"
 #include "worker/profile/violations.h"
-#include "worker/report/metrics/metric.h"
+#include "worker/report/metrics/registry.h"
 #include "worker/report/respell.h"
 
 namespace tabgen::report {

@@ -10,7 +10,7 @@
 
 #include "core/quoted.h"
 #include "core/status_macros.h"
-#include "worker/report/metrics/metric.h"
+#include "worker/report/metrics/registry.h"
 
 namespace tabgen::report {
 namespace {

@@ -9,7 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 
 #include "core/status_macros.h"
-#include "worker/report/metrics/metric.h"
+#include "worker/report/metrics/registry.h"
 
 namespace tabgen::report {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/status_macros.h"
-#include "worker/report/metrics/metric.h"
+#include "worker/report/metrics/registry.h"
 
 namespace tabgen::report {
 namespace {

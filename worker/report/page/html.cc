@@ -18,6 +18,7 @@ std::string Html::Markup(std::string_view text) {
   std::string shown = Clipped(text, kMostCharacters);
   std::ranges::replace_if(shown, absl::ascii_iscntrl, ' ');
   // The last five turn the direction of all the text that follows them.
+  // NOLINTBEGIN(misc-misleading-bidirectional): they are named here to be removed.
   return absl::StrReplaceAll(shown, {{"&", "&amp;"},
                                      {"<", "&lt;"},
                                      {">", "&gt;"},
@@ -28,6 +29,7 @@ std::string Html::Markup(std::string_view text) {
                                      {"\xE2\x80\xAD", ""},
                                      {"\xE2\x80\xAE", ""},
                                      {"\xE2\x81\xA7", ""}});
+  // NOLINTEND(misc-misleading-bidirectional)
 }
 
 std::string Html::Markup(double number) { return absl::StrCat(std::round(number * 100) / 100); }
