@@ -35,7 +35,7 @@ LLAMA3_SCALING = {
 }
 LINEAR_SCALING = {"rope_type": "linear", "factor": 3.0, "rope_theta": 50.0}
 GPT2_SIZES = {"n_embd": 32, "n_layer": 2, "n_head": 2, "n_positions": 64, "vocab_size": 6}
-TINY = {
+TINY: dict[str, dict[str, Any]] = {
     "gpt2": GPT2_SIZES | {"model_type": "gpt2", "bos_token_id": 0, "eos_token_id": 0},
     "neox": NEOX | {"rotary_pct": 0.25, "rotary_emb_base": 100},
     "neox_serial": NEOX | {"use_parallel_residual": False, "attention_bias": False},

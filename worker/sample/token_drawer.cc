@@ -85,7 +85,8 @@ bool TokenDrawer::Advance(Walk& walk) {
     }
     const bool is_open =
         std::ranges::count_if(branches_, [](Branch branch) { return branch.allowed > 0; }) > 1;
-    if (is_open && !(real_first_ && request.slot == 0)) return true;
+    const bool follows_input = real_first_ && request.slot == 0;
+    if (is_open && !follows_input) return true;
     TakeBranch(walk, Choose(walk, /*probabilities=*/{}), decoder_->Pass(request.prefix));
   }
 }
