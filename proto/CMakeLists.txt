@@ -9,7 +9,6 @@ protobuf_generate(TARGET tabgen_proto PROTOS ${protos} IMPORT_DIRS "${CMAKE_CURR
 target_include_directories(tabgen_proto SYSTEM PUBLIC "$<BUILD_INTERFACE:${generated}>")
 target_compile_features(tabgen_proto PUBLIC cxx_std_20)
 target_compile_options(tabgen_proto PRIVATE -O1)
-tabgen_reuse_headers(tabgen_proto tabgen_headers)
 target_link_libraries(tabgen_proto PUBLIC protobuf::libprotobuf)
 
 add_library(tabgen_grpc STATIC)

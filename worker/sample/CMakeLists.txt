@@ -1,6 +1,6 @@
 tabgen_library(tabgen_sample worker/sample PUBLIC tabgen_codec tabgen_engine)
-# The last option is that of -O2, without which the precompiled headers do not fit.
-target_compile_options(tabgen_sample PRIVATE -O3 -fopenmp-simd -munroll-only-small-loops)
+target_compile_options(tabgen_sample PRIVATE -O3 -fopenmp-simd)
+set_target_properties(tabgen_sample PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
 if(BUILD_TESTING)
   tabgen_test(sample_test worker/sample
