@@ -26,7 +26,8 @@ uint64_t HashRow(std::span<const Cell> row) {
 }  // namespace
 
 CopyCounter::CopyCounter(std::span<const ColumnView> columns,
-                         std::span<const std::vector<int32_t>> pieces) {
+                         std::span<const std::vector<int32_t>> pieces,
+                         std::span<const int64_t> held_out) {
   std::vector<uint64_t> hashes(columns.front().rows());
   for (size_t i = 0; i < columns.size(); ++i) {
     for (int64_t row = 0; row < std::ssize(hashes); ++row) {
@@ -43,22 +44,42 @@ CopyCounter::CopyCounter(std::span<const ColumnView> columns,
     if (count == 1) unique_rows_.insert(hash);
     if (count == 2) twins += 2;
   }
-  chance_ = static_cast<double>(twins) / static_cast<double>(hashes.size() + 1);
+  source_chance_ = static_cast<double>(twins) / static_cast<double>(hashes.size() + 1);
+  // A table too small to hold any row out is validated on all of them.
+  if (held_out.size() == hashes.size()) return;
+  for (const int64_t row : held_out) {
+    if (unique_rows_.contains(hashes[row])) unseen_rows_.insert(hashes[row]);
+  }
 }
 
 void CopyCounter::Observe(std::span<const Cell> row) {
+  const uint64_t hash = HashRow(row);
   ++observed_;
-  if (unique_rows_.contains(HashRow(row))) ++copies_;
+  copies_ += unique_rows_.contains(hash);
+  unseen_copies_ += unseen_rows_.contains(hash);
+}
+
+// A table with one row for each station and month has no twins, though any good model hits its
+// rows by chance. That shows in how often the model hits rows that it has never seen.
+double CopyCounter::Chance() const {
+  if (unseen_rows_.empty()) return source_chance_;
+  const auto hits = static_cast<double>(unseen_copies_);
+  const double rate_per_hit = static_cast<double>(unique_rows_.size()) /
+                              static_cast<double>(unseen_rows_.size() * (observed_ + 1));
+  const double noise = std::sqrt(hits);
+  const bool is_refuted = (hits - 3 * noise) * rate_per_hit > source_chance_;
+  return is_refuted ? (hits + noise) * rate_per_hit : source_chance_;
 }
 
 v1::CopyLimit CopyCounter::Limit() const {
   v1::CopyLimit limit;
   const double rate = static_cast<double>(copies_) / static_cast<double>(observed_ + 1);
-  if (rate <= chance_) return limit;
+  const double chance = Chance();
+  if (rate <= chance) return limit;
   limit.set_unique_rows(
       BloomFilter::Build(std::vector<uint64_t>(unique_rows_.begin(), unique_rows_.end())));
   // A row that is drawn anew may be a copy again, so it is the odds that `keep` scales.
-  limit.set_keep(chance_ / (1 - chance_) * (1 - rate) / rate);
+  limit.set_keep(chance / (1 - chance) * (1 - rate) / rate);
   return limit;
 }
 

@@ -20,7 +20,9 @@ namespace tabgen {
 class CopyCounter {
  public:
   // `pieces` has each row's piece for each of `columns`, and may go on with hidden columns.
-  CopyCounter(std::span<const ColumnView> columns, std::span<const std::vector<int32_t>> pieces);
+  // `held_out` are the rows that the model is not trained on.
+  CopyCounter(std::span<const ColumnView> columns, std::span<const std::vector<int32_t>> pieces,
+              std::span<const int64_t> held_out);
 
   void Observe(std::span<const Cell> row);
 
@@ -28,11 +30,17 @@ class CopyCounter {
   v1::CopyLimit Limit() const;
 
  private:
+  // The rate of copies that a model with no memory of its rows would have.
+  double Chance() const;
+
   absl::flat_hash_set<uint64_t> unique_rows_;
-  // The probability that a new row from the input's source equals one of them.
-  double chance_ = 0;
+  // Those of them that were held out.
+  absl::flat_hash_set<uint64_t> unseen_rows_;
+  // The probability that a new row from the input's source equals a unique one.
+  double source_chance_ = 0;
   int64_t observed_ = 0;
   int64_t copies_ = 0;
+  int64_t unseen_copies_ = 0;
 };
 
 // Whether a sampled row should be drawn anew from its start. `uniform` is a draw from (0, 1).

@@ -146,7 +146,7 @@ absl::StatusOr<v1::TaskSuccess> RunTrainJob(const v1::TrainTask& task,
 
   const FittedCoding fitted = FitCoding(input);
   const RowCodec codec(fitted.coding);
-  CopyCounter copies(input.Views(), fitted.pieces);
+  CopyCounter copies(input.Views(), fitted.pieces, split.validation);
   RETURN_IF_ERROR(tick());
 
   ASSIGN_OR_RETURN(const BaseModel base,

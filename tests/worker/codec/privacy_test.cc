@@ -175,7 +175,7 @@ double LimitedCopyRate(double memory) {
                                             ? views[0].number(random() % 2000)
                                             : static_cast<double>(random() % kRange)}};
   };
-  CopyCounter counter(views, {&column.pieces, 1});
+  CopyCounter counter(views, {&column.pieces, 1}, /*held_out=*/{});
   for (int row = 0; row < kRows; ++row) counter.Observe(draw());
   const v1::CopyLimit limit = counter.Limit();
   int copies = 0;
@@ -191,6 +191,26 @@ TEST(CopiesTest, AreBroughtDownToChanceAndNoFurther) {
   // A fresh draw hits one of the 1,810 or so unique numbers.
   for (const double memory : {0.0, 0.2, 0.8})
     EXPECT_NEAR(LimitedCopyRate(memory), 0.09, 0.02) << memory;
+}
+
+TEST(CopiesTest, AreChanceWhereUnseenRowsAreHitAsOften) {
+  // Every other number once, as in a table with a row for each month. The first tenth is held out.
+  int64_t next = 0;
+  TestColumn column = Numbers(2000, [&](int64_t /*any*/) { return 2 * next++; });
+  column.Fit();
+  const std::vector<ColumnView> views = {ColumnView(column.cells, column.column)};
+  std::vector<int64_t> held_out(200);
+  std::iota(held_out.begin(), held_out.end(), 0);
+  const auto limit_of_model_from = [&](int least) {
+    CopyCounter counter(views, {&column.pieces, 1}, held_out);
+    for (int number = least; number < 4000; ++number) {
+      counter.Observe(std::vector<Cell>{{.number = static_cast<double>(number)}});
+    }
+    return counter.Limit();
+  };
+  EXPECT_EQ(limit_of_model_from(0).unique_rows(), "");
+  // This model hits only rows that it has seen.
+  EXPECT_NE(limit_of_model_from(400).unique_rows(), "");
 }
 
 }  // namespace
