@@ -31,7 +31,7 @@ absl::StatusOr<std::string> ReadOrMakeToken(const std::filesystem::path& path) {
   if (getentropy(secret.data(), secret.size()) != 0) {
     return absl::ErrnoToStatus(errno, "cannot make a token");
   }
-  const std::string token = absl::BytesToHexString(secret);
+  std::string token = absl::BytesToHexString(secret);
   const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
   const absl::Cleanup closer = [file] { close(file); };
   if (file < 0 || write(file, token.data(), token.size()) != std::ssize(token)) {

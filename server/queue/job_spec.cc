@@ -97,8 +97,9 @@ absl::Status CheckEvaluate(const v1::JobSpec& spec) {
 
 absl::Status CheckStages(const v1::JobSpec& spec) {
   const size_t stages = StagesAfter(spec, v1::TASK_KIND_UNSPECIFIED).size();
-  if (stages != 1 &&
-      !(spec.has_train() && spec.has_sample() && stages == (spec.has_evaluate() ? 3 : 2))) {
+  const bool is_pipeline =
+      spec.has_train() && spec.has_sample() && stages == (spec.has_evaluate() ? 3U : 2U);
+  if (stages != 1 && !is_pipeline) {
     return Invalid("spec",
                    "a job's spec must have one of: profile; train; sample; impute; evaluate; train "
                    "and sample; or train, sample and evaluate");
