@@ -34,42 +34,60 @@ class Writer {
         WriteTwoDigits(date_.year / 100 % 100, 0);
         [[fallthrough]];
       case 'y':
-        return WriteTwoDigits(date_.year % 100, 0);
+        WriteTwoDigits(date_.year % 100, 0);
+        break;
       case 'm':
-        return WriteTwoDigits(date_.month, flag);
+        WriteTwoDigits(date_.month, flag);
+        break;
       case 'b':
-        return WriteWord(kMonthNames[date_.month - 1].substr(0, kShortNameSize), flag);
+        WriteWord(kMonthNames[date_.month - 1].substr(0, kShortNameSize), flag);
+        break;
       case 'B':
-        return WriteWord(kMonthNames[date_.month - 1], flag);
+        WriteWord(kMonthNames[date_.month - 1], flag);
+        break;
       case 'd':
-        return WriteTwoDigits(date_.day, flag);
+        WriteTwoDigits(date_.day, flag);
+        break;
       case 'o':
-        return WriteWord(OrdinalSuffix(date_.day), flag);
+        WriteWord(OrdinalSuffix(date_.day), flag);
+        break;
       case 'a':
-        return WriteWord(kWeekdayNames[WeekdayOf(local_)].substr(0, kShortNameSize), flag);
+        WriteWord(kWeekdayNames[WeekdayOf(local_)].substr(0, kShortNameSize), flag);
+        break;
       case 'A':
-        return WriteWord(kWeekdayNames[WeekdayOf(local_)], flag);
+        WriteWord(kWeekdayNames[WeekdayOf(local_)], flag);
+        break;
       case 'H':
-        return WriteTwoDigits(second_ / 3600, flag);
+        WriteTwoDigits(second_ / 3600, flag);
+        break;
       case 'I':
-        return WriteTwoDigits((second_ / 3600 + 11) % 12 + 1, flag);
+        WriteTwoDigits((second_ / 3600 + 11) % 12 + 1, flag);
+        break;
       case 'K':
-        return WriteHours(std::max<int64_t>(0, local_) / kMicrosPerSecond / 3600, flag);
+        WriteHours(std::max<int64_t>(0, local_) / kMicrosPerSecond / 3600, flag);
+        break;
       case 'M':
-        return WriteTwoDigits(second_ / 60 % 60, 0);
+        WriteTwoDigits(second_ / 60 % 60, 0);
+        break;
       case 'S':
         WriteTwoDigits(second_ % 60, 0);
-        return WriteFraction(flag == ',' ? ',' : '.');
+        WriteFraction(flag == ',' ? ',' : '.');
+        break;
       case 'p':
-        return WriteWord(second_ < kSecondsPerDay / 2 ? "AM" : "PM", flag);
+        WriteWord(second_ < kSecondsPerDay / 2 ? "AM" : "PM", flag);
+        break;
       case 'z':
-        return WriteWord(OffsetAt(instant_, format_).text(), 0);
+        WriteWord(OffsetAt(instant_, format_).text(), 0);
+        break;
       case 's':
-        return WriteInteger(instant_ / kMicrosPerSecond);
+        WriteInteger(instant_ / kMicrosPerSecond);
+        break;
       case 'L':
-        return WriteInteger(instant_ / 1000);
+        WriteInteger(instant_ / 1000);
+        break;
       case 'N':
-        return WriteInteger(instant_);
+        WriteInteger(instant_);
+        break;
       default:
         out_.push_back(flag);
     }
@@ -93,10 +111,10 @@ class Writer {
   }
 
   void WriteWord(std::string_view word, char flag) {
-    for (const char letter : word) {
-      out_.push_back(flag == '^'   ? absl::ascii_toupper(letter)
-                     : flag == '#' ? absl::ascii_tolower(letter)
-                                   : letter);
+    for (char letter : word) {
+      if (flag == '^') letter = absl::ascii_toupper(letter);
+      if (flag == '#') letter = absl::ascii_tolower(letter);
+      out_.push_back(letter);
     }
   }
 

@@ -52,8 +52,9 @@ absl::Status RowOutput::ChooseFormatByName() {
   const bool has_format = !flags.format.empty();
   absl::StatusOr<FileEncoder> encoder = FileEncoder::ForName(
       has_format ? absl::StrCat("rows.", absl::StripPrefix(flags.format, ".")) : flags.out);
-  if (encoder.ok()) encoder_.emplace(*std::move(encoder));
-  return file_->is_stream() && !has_format ? absl::OkStatus() : encoder.status();
+  if (!encoder.ok()) return file_->is_stream() && !has_format ? absl::OkStatus() : encoder.status();
+  encoder_.emplace(*std::move(encoder));
+  return absl::OkStatus();
 }
 
 absl::Status RowOutput::ChooseFormatOfInput(const v1::Job& job) {

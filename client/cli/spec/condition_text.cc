@@ -139,8 +139,8 @@ absl::StatusOr<v1::Balance::Share> ParseShare(std::string_view text) {
   std::string_view amount = text.substr(equals + 1);
   const double whole = absl::ConsumeSuffix(&amount, "%") ? 100 : 1;
   double number = -1;
-  if (equals == std::string_view::npos || !absl::SimpleAtod(amount, &number) ||
-      !(number >= 0 && number <= whole)) {
+  const bool is_share = absl::SimpleAtod(amount, &number) && number >= 0 && number <= whole;
+  if (equals == std::string_view::npos || !is_share) {
     return absl::InvalidArgumentError(absl::StrCat(
         "--share ", Quoted(text), " is not VALUE=SHARE; write one such as yes=0.3 or yes=30%"));
   }

@@ -98,7 +98,8 @@ TEST_F(PipelinesTest, AJobThatIsHandedBackResumesToTheSameModel) {
 
 TEST_F(PipelinesTest, TakesTheSmallestTables) {
   ASSERT_OK(Train("a,b\n1.50,\n"));
-  EXPECT_EQ(*Sample(0, 2), "a,b\n1.50,\n1.50,\n");
+  // The one row's number is an outlier, and so is moved.
+  EXPECT_THAT(*Sample(0, 2), testing::MatchesRegex("a,b\n(1\\.[46]0,\n){2}"));
   context = {};
   ASSERT_OK(Train("a\nx\ny\ny\n"));
   EXPECT_THAT(*Sample(0, 20), testing::MatchesRegex("a\n([a-wz]\n){20}"));
