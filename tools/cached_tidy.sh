@@ -5,7 +5,7 @@ set -euo pipefail
 build=$1 source=$2
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/tabgen/tidy
 
-command=$(grep -F -- "-c $PWD/$source\"" "$build/tidy/compile_commands.json")
+command=$(grep -m 1 -F -- "-c $PWD/$source\"" "$build/tidy/compile_commands.json")
 object=$(sed -E 's/.* -o ([^ ]+) .*/\1/' <<<"$command")
 # The libraries' headers are pinned by environment.yml, so only the project's own are read.
 key=$({

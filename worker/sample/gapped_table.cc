@@ -36,7 +36,8 @@ bool IsReadable(const TextColumn& cells, const v1::Column& column) {
   std::vector<int> votes;
   votes.reserve(cells.values.size());
   for (const std::string& text : cells.values) {
-    votes.push_back(IsGapText(text, column) ? 0 : ParseNumber(text, column) ? 1 : -1);
+    const int vote = ParseNumber(text, column) ? 1 : -1;
+    votes.push_back(IsGapText(text, column) ? 0 : vote);
   }
   for (const int32_t code : cells.codes) balance += votes[code];
   return balance >= 0;

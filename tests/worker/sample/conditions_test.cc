@@ -33,10 +33,10 @@ float ChanceOf(int symbol, std::span<const int> before) {
 
 class KnownDecoder final : public Decoder {
  public:
-  explicit KnownDecoder(int64_t* positions) : positions_(*positions) {}
+  explicit KnownDecoder(int64_t* positions) : positions_(positions) {}
 
   std::span<const Prediction> Step(std::span<const Prefix> prefixes) override {
-    positions_ += std::ssize(prefixes);
+    *positions_ += std::ssize(prefixes);
     chances_.assign(prefixes.size(), {});
     predictions_.clear();
     for (const Prefix& prefix : prefixes) {
@@ -53,7 +53,7 @@ class KnownDecoder final : public Decoder {
   void Reset() override { rows_.clear(); }
 
  private:
-  int64_t& positions_;
+  int64_t* positions_;
   std::vector<std::vector<int>> rows_;
   std::vector<std::array<float, kValues>> chances_;
   std::vector<Prediction> predictions_;
@@ -159,6 +159,7 @@ TEST_F(KnownModelTest, ImputingUsesTheLaterCells) {
       std::make_unique<SymbolDrawer>(std::make_unique<KnownDecoder>(&positions), draws), draws);
   const auto fill = [&](bool draw) {
     std::vector<Row> rows;
+    rows.reserve(gaps.size());
     for (const std::vector<Record> records = FillGaps(codec, gaps, {64, draw}, sampler).value();
          const Record& record : records) {
       rows.push_back({static_cast<int>(record.cells[0].number), 3, 3, 3});
