@@ -69,7 +69,8 @@ class Scanner {
   std::optional<ScannedTime> Finish() {
     const std::chrono::year_month_day date(std::chrono::year(static_cast<int>(year_)),
                                            std::chrono::month(month_), std::chrono::day(day_));
-    if (!rest_.empty() || !date.ok()) return std::nullopt;
+    // Only a duration has hours beyond a day.
+    if (!rest_.empty() || !date.ok() || (has_date_ && hour_ >= 24)) return std::nullopt;
     const int64_t days = has_date_ ? std::chrono::sys_days(date).time_since_epoch().count() : 0;
     const int64_t seconds = ((days * 24 + hour_) * 60 + minute_) * 60 + second_;
     time_.local_micros = seconds * kMicrosPerSecond + millis_ * 1000 + micros_;
