@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "core/status_macros.h"
@@ -15,6 +16,33 @@ namespace {
 constexpr double kOddsToStayMissing = 100;
 // Where a cell can be missing, one in this many drafts is free to leave it so.
 constexpr int64_t kDraftsPerFreeOne = 4;
+
+// They add up to 1, or are all 0 if all drafts were dropped.
+std::vector<double> WeightsOf(std::span<const Draft> drafts) {
+  const auto log_weight = [](const Draft& draft) { return draft.mark.log_weight; };
+  const double heaviest = log_weight(*std::ranges::max_element(drafts, {}, log_weight));
+  std::vector<double> weights(drafts.size());
+  if (heaviest == Draft::kDropped) return weights;
+  double total = 0;
+  for (size_t i = 0; i < drafts.size(); ++i) {
+    total += weights[i] = std::exp(log_weight(drafts[i]) - heaviest);
+  }
+  for (double& weight : weights) weight /= total;
+  return weights;
+}
+
+// Whether a cell stays missing is not left to a draw. Drafts with equal charges leave the same
+// cells.
+void KeepHeaviestKind(std::span<Draft> drafts, std::span<const double> charges) {
+  const std::vector<double> weights = WeightsOf(drafts);
+  std::map<double, double> weight_of_charge;
+  for (size_t i = 0; i < drafts.size(); ++i) weight_of_charge[charges[i]] += weights[i];
+  const auto weight = [](const auto& entry) { return entry.second; };
+  const double kept = std::ranges::max_element(weight_of_charge, {}, weight)->first;
+  for (size_t i = 0; i < drafts.size(); ++i) {
+    if (charges[i] != kept) drafts[i].mark.log_weight = Draft::kDropped;
+  }
+}
 
 // That the cells of a gap are not missing.
 class Presence {
@@ -37,6 +65,7 @@ class Presence {
 
   // Charges the drafts for the cells that they have left missing.
   void Weigh(std::span<Draft> drafts) const {
+    std::vector<double> charges;
     for (int64_t index = 0; Draft& draft : drafts) {
       double cost = 0;
       for (const auto& [column, cells, missing, log_cost] : costs_) {
@@ -47,10 +76,12 @@ class Presence {
         };
         if (std::ranges::any_of(missing, holds)) cost += log_cost;
       }
+      charges.push_back(cost);
       // A free draft that left a gap stands for all the others, which could not.
       if (IsFree(index++) && cost > 0) cost -= std::log(kDraftsPerFreeOne);
       draft.mark.log_weight -= cost;
     }
+    KeepHeaviestKind(drafts, charges);
   }
 
  private:
@@ -67,20 +98,6 @@ class Presence {
   Evidence evidence_;
   std::vector<Cost> costs_;
 };
-
-// They add up to 1, or are all 0 if all drafts were dropped.
-std::vector<double> WeightsOf(std::span<const Draft> drafts) {
-  const auto log_weight = [](const Draft& draft) { return draft.mark.log_weight; };
-  const double heaviest = log_weight(*std::ranges::max_element(drafts, {}, log_weight));
-  std::vector<double> weights(drafts.size());
-  if (heaviest == Draft::kDropped) return weights;
-  double total = 0;
-  for (size_t i = 0; i < drafts.size(); ++i) {
-    total += weights[i] = std::exp(log_weight(drafts[i]) - heaviest);
-  }
-  for (double& weight : weights) weight /= total;
-  return weights;
-}
 
 size_t PickByLot(std::span<const double> weights, double u) {
   size_t pick = 0;
