@@ -4,6 +4,8 @@ include("${TABGEN_ROOT}/cmake/libtorch.cmake")
 tabgen_library(tabgen_kernels worker/engine/kernels PRIVATE m)
 # In a debug build too, vectors must not cross a call between two instruction sets.
 target_compile_options(tabgen_kernels PRIVATE -O2 -ffast-math -fopenmp-simd -Wno-psabi)
+# Each row of a tile must round as the others do.
+set_source_files_properties(kernels/short_product.cc PROPERTIES COMPILE_OPTIONS -fno-associative-math)
 
 tabgen_library(tabgen_engine worker/engine
   PUBLIC absl::status absl::statusor absl::strings absl::flat_hash_map absl::time

@@ -9,12 +9,7 @@
 namespace tabgen {
 namespace {
 
-// [slots, width]: added to the input of each node that is to predict the slot.
-constexpr auto kSlotEmbeddings = "slots.embedding";
-// [slots, width]: added to the input of each later node, times the slot's score. A layer then has
-// all of a row's numbers at hand without spending attention on them.
-constexpr auto kScoreEmbeddings = "scores.embedding";
-// Standard deviations of their initial entries.
+// Standard deviations of the slot and score embeddings' initial entries.
 constexpr double kSlotEmbeddingSize = 0.2;
 constexpr double kScoreEmbeddingSize = 0.03;
 

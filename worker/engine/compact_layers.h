@@ -11,6 +11,12 @@
 
 namespace tabgen {
 
+// [slots, width]: added to the input of each node that is to predict the slot.
+inline constexpr auto kSlotEmbeddings = "slots.embedding";
+// [slots, width]: added to the input of each later node, times the slot's score. A layer then has
+// all of a row's numbers at hand without spending attention on them.
+inline constexpr auto kScoreEmbeddings = "scores.embedding";
+
 std::unique_ptr<SlotLayers> MakeCompactLayers(const TensorMap& weights);
 
 // Adds their untrained weights. `pretrained` may be null.

@@ -7,6 +7,8 @@
 #include "worker/engine/backbone_weights.h"
 #include "worker/engine/network.h"
 #include "worker/engine/safetensors.h"
+#include "worker/engine/small_decoder.h"
+#include "worker/engine/small_network.h"
 
 namespace tabgen {
 namespace {
@@ -107,6 +109,7 @@ absl::StatusOr<Model> Model::Load(std::string_view backbone_config, std::string_
   for (auto& [name, tensor] : file.tensors) tensor = tensor.to(DeviceOf(compute));
   try {
     Model model(std::make_shared<Network>(architecture, file.tensors, compute), temperature);
+    if (!compute.on_gpu()) model.small_ = MakeSmallNetwork(architecture, file.tensors, temperature);
     TryEachSlot(model);
     return model;
   } catch (const c10::OutOfMemoryError&) {
@@ -126,6 +129,7 @@ std::vector<int64_t> Model::SymbolCounts() const {
 }
 
 std::unique_ptr<Decoder> Model::NewDecoder() const {
+  if (small_ != nullptr) return NewSmallDecoder(small_);
   return std::make_unique<NetworkDecoder>(network_, temperature_);
 }
 

@@ -14,6 +14,7 @@
 namespace tabgen {
 
 class Network;
+struct SmallNetwork;
 
 // Cheap to copy. Thread-safe.
 class Model {
@@ -33,6 +34,8 @@ class Model {
       : network_(std::move(network)), temperature_(temperature) {}
 
   std::shared_ptr<const Network> network_;
+  // If set, it decodes in place of the network.
+  std::shared_ptr<const SmallNetwork> small_;
   double temperature_;
 };
 

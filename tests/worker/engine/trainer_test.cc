@@ -87,7 +87,7 @@ TEST_P(TrainerTest, LearnsTheTrueDistributionAndDecodesIt) {
   const auto decoder = model.NewDecoder();
   const std::vector<double> decoded = DecodedLosses(*decoder);
   EXPECT_THAT(decoded,
-              Pointwise(DoubleNear(compute().bf16 ? 5e-3 : 1e-5), trainer->best().validation));
+              Pointwise(DoubleNear(compute().bf16 ? 5e-3 : 1e-4), trainer->best().validation));
   decoder->Reset();
   EXPECT_EQ(DecodedLosses(*decoder), decoded);
 }

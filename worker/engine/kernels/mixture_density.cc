@@ -17,13 +17,6 @@ struct Component {
     height = std::exp(parameters[0]) * precision;
   }
 
-  static float Base(float u) { return std::max(1 / (1 + u * u / kDegrees), kLeastBase); }
-
-  float Density(float base) const {
-    const float fourth = (base * base) * (base * base);
-    return height * fourth * fourth;
-  }
-
   float centre;
   float precision;
   float height;
@@ -46,7 +39,7 @@ void Forward(const MixtureDensity& mixture, int64_t begin, int64_t end, float* l
 #pragma omp simd
       for (size_t i = 0; i < points.size(); ++i) {
         const float u = (points[i] - component.centre) * component.precision;
-        density[i] += component.Density(Component::Base(u));
+        density[i] += CurveOf(BaseOf(u), component.height);
       }
     }
     Transform(density.data(), std::ssize(density), [](float value) { return std::log(value); });
@@ -74,8 +67,8 @@ void Backward(const MixtureDensity& mixture, int64_t begin, int64_t end, const f
 #pragma omp simd reduction(+ : by_height, by_u, by_log_u)
       for (size_t i = 0; i < points.size(); ++i) {
         const float u = (points[i] - component.centre) * component.precision;
-        const float base = Component::Base(u);
-        const float share = by_density[i] * component.Density(base);
+        const float base = BaseOf(u);
+        const float share = by_density[i] * CurveOf(base, component.height);
         const float slope = share * base * u * (-16 / kDegrees);
         by_height += share;
         by_u += slope;

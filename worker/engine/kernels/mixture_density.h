@@ -15,6 +15,19 @@ inline constexpr float kDegrees = 15;
 inline constexpr float kLeastBase = 1e-4F;
 inline constexpr float kLeastDensity = 1e-20F;
 
+// A component's term is CurveOf(BaseOf(u), height). T is a float or a vector of them.
+template <typename T>
+T BaseOf(T u) {
+  const T base = 1 / (1 + u * u / kDegrees);
+  return base > kLeastBase ? base : T{} + kLeastBase;
+}
+
+template <typename T>
+T CurveOf(T base, float height) {
+  const T fourth = (base * base) * (base * base);
+  return height * fourth * fourth;
+}
+
 struct MixtureDensity {
   int64_t components = 0;
   int64_t point_count = 0;
