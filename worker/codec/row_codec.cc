@@ -71,8 +71,7 @@ std::optional<DeadEnd> RowCodec::FindAllowed(int32_t field, PartialRow row, Allo
   return std::nullopt;
 }
 
-void RowCodec::SetCell(int32_t field, Cell drawn, const Allowed& /*allowed*/,
-                       std::span<Cell> row) const {
+void RowCodec::SetCell(int32_t field, Cell drawn, std::span<Cell> row) const {
   const int32_t column = fields_[field].column;
   for (const int32_t fact : fields_[field].facts) facts_[fact]->Complete(column, row, drawn);
   row[column] = drawn;

@@ -69,8 +69,8 @@ class RowCodec {
   std::optional<DeadEnd> FindAllowed(int32_t field, PartialRow row, Allowed& allowed,
                                      const Fact* ignored = nullptr) const;
 
-  // Stores in `row` what was drawn for `field` from `allowed`.
-  void SetCell(int32_t field, Cell drawn, const Allowed& allowed, std::span<Cell> row) const;
+  // Stores in `row` what was drawn for `field`.
+  void SetCell(int32_t field, Cell drawn, std::span<Cell> row) const;
 
  private:
   v1::RowCoding coding_;

@@ -28,19 +28,25 @@ void CellDistribution::Set(const ColumnCodec& codec, const Allowed& allowed,
                            std::span<const float> probabilities) {
   codec_ = &codec;
   allowed_ = allowed.stretches();
-  SetAllowedShares();
-  const size_t first = first_symbol_;
+  const auto [first, last] = is_unlimited()
+                                 ? std::pair(0, codec.symbol_count() - 1)
+                                 : SymbolsOf({allowed_.front().begin, allowed_.back().end});
+  first_symbol_ = first;
+  memory_.resize(std::max<size_t>(memory_.size(), codec.symbol_count()));
+  weights_ = std::span(memory_).first(last + 1 - first);
+  const auto set_weights = [&](auto weight_of) {
+    for (size_t i = 0; i < weights_.size(); ++i) weights_[i] = weight_of(first + i);
+  };
+  const std::span<const float> calibration = codec.coding().calibration();
   if (probabilities.empty()) {
-    const std::span<const double> edges = codec.symbol_edges().subspan(first);
-    for (size_t i = 0; i < weights_.size(); ++i) {
-      weights_[i] *= static_cast<float>(edges[i + 1] - edges[i]);
-    }
-    return;
+    const std::span<const double> edges = codec.symbol_edges();
+    set_weights([&](size_t i) { return static_cast<float>(edges[i + 1] - edges[i]); });
+  } else if (calibration.empty()) {
+    set_weights([&](size_t i) { return probabilities[i] + kLeastProbability; });
+  } else {
+    set_weights([&](size_t i) { return (probabilities[i] + kLeastProbability) * calibration[i]; });
   }
-  for (size_t i = 0; i < weights_.size(); ++i) {
-    weights_[i] *= probabilities[first + i] + kLeastProbability;
-  }
-  Scale(codec.coding().calibration());
+  if (!is_unlimited()) KeepAllowedShares();
 }
 
 void CellDistribution::Scale(std::span<const float> factors) {
@@ -50,34 +56,37 @@ void CellDistribution::Scale(std::span<const float> factors) {
 
 float CellDistribution::Total() const { return Sum(weights_); }
 
-void CellDistribution::SetAllowedShares() {
-  first_symbol_ = 0;
-  if (is_unlimited()) {
-    weights_.assign(codec_->symbol_count(), 1);
-    return;
-  }
+std::pair<int32_t, int32_t> CellDistribution::SymbolsOf(Stretch stretch) const {
   const std::span<const double> edges = codec_->symbol_edges();
-  const auto symbol_at = [&](double position) {
-    return std::ranges::upper_bound(edges, position) - edges.begin() - 1;
+  const auto first = std::ranges::upper_bound(edges, stretch.begin) - 1;
+  const auto end =
+      first[1] >= stretch.end ? first + 1 : std::lower_bound(first, edges.end(), stretch.end);
+  return {first - edges.begin(), end - edges.begin() - 1};
+}
+
+void CellDistribution::KeepAllowedShares() {
+  const std::span<const double> edges = codec_->symbol_edges();
+  // Several stretches may add to one symbol's share.
+  int32_t open = first_symbol_;
+  double share = 0;
+  const auto close = [&] {
+    weights_[open - first_symbol_] *= static_cast<float>(std::exchange(share, 0));
   };
-  const auto symbol_before = [&](double position) {
-    return std::ranges::lower_bound(edges, position) - edges.begin() - 1;
+  const auto add_part = [&](int32_t symbol, Stretch stretch) {
+    if (symbol != open) close();
+    open = symbol;
+    const Stretch whole = {edges[symbol], edges[symbol + 1]};
+    share += Overlap(whole, stretch) / whole.length();
   };
-  first_symbol_ = static_cast<int32_t>(symbol_at(allowed_.front().begin));
-  weights_.assign(symbol_before(allowed_.back().end) + 1 - first_symbol_, 0);
   for (const Stretch stretch : allowed_) {
-    const auto add_part_of = [&](int64_t symbol) {
-      const Stretch whole = {edges[symbol], edges[symbol + 1]};
-      weights_[symbol - first_symbol_] +=
-          static_cast<float>(Overlap(whole, stretch) / whole.length());
-    };
-    const int64_t first = symbol_at(stretch.begin);
-    const int64_t last = symbol_before(stretch.end);
-    add_part_of(first);
-    if (last == first) continue;
-    std::fill_n(&weights_[first + 1 - first_symbol_], last - first - 1, 1);
-    add_part_of(last);
+    const auto [first, last] = allowed_.size() == 1
+                                   ? std::pair<int32_t, int32_t>(open, open + weights_.size() - 1)
+                                   : SymbolsOf(stretch);
+    for (int32_t symbol = open + 1; symbol < first; ++symbol) weights_[symbol - first_symbol_] = 0;
+    add_part(first, stretch);
+    if (last != first) add_part(last, stretch);
   }
+  close();
 }
 
 Cell CellDistribution::Quantile(double u) const {

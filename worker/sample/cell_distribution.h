@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "worker/codec/column_codec.h"
@@ -31,15 +32,19 @@ class CellDistribution {
 
  private:
   bool is_unlimited() const { return allowed_.front() == codec_->whole(); }
-  // Sets each weight to the share of its symbol that is allowed.
-  void SetAllowedShares();
+  // The first and the last symbol that `stretch` has a part of.
+  std::pair<int32_t, int32_t> SymbolsOf(Stretch stretch) const;
+  // Leaves each weight the share of its symbol that is allowed.
+  void KeepAllowedShares();
   // The position that lies `share` of the way through the allowed parts of `symbol`.
   double PositionIn(int32_t symbol, double share) const;
 
   const ColumnCodec* codec_ = nullptr;
   std::span<const Stretch> allowed_;
   int32_t first_symbol_ = 0;
-  std::vector<float> weights_;
+  // The front of `memory_`.
+  std::span<float> weights_;
+  std::vector<float> memory_;
 };
 
 }  // namespace tabgen

@@ -1,10 +1,10 @@
 // The random numbers behind a sample.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
-#include "worker/engine/sobol_directions.h"
 #include "worker/profile/privacy/stable_hash.h"
 
 namespace tabgen {
@@ -37,8 +37,12 @@ class Draws {
   double Uniform(DrawKey key) const;
 
  private:
+  // A Sobol coordinate is the XOR of what each four bits of its index give.
+  using SobolTables = std::array<std::array<uint32_t, 16>, 8>;
+
   uint64_t seed_;
-  std::vector<SobolDirections> directions_;
+  // For each field. The bits of indices and of coordinates are reversed, as scrambling has them.
+  std::vector<SobolTables> tables_;
 };
 
 }  // namespace tabgen

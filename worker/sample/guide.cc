@@ -19,7 +19,9 @@ constexpr int kMostTrials = 16;
 // Trials end at this yield, or once it has stopped growing by this factor.
 constexpr double kGoodYield = 0.2;
 constexpr double kGrowth = 1.15;
-// In drafts of equal weight: what a trial must be worth to be trusted, and to be of any use.
+// In drafts of equal weight: what a trial must be worth to end early, to be trusted, and to be of
+// any use.
+constexpr double kAmpleDrafts = 160;
 constexpr double kTrustedDrafts = 64;
 constexpr double kLeastDrafts = 8;
 // The share of rows that may begin as another row does.
@@ -95,13 +97,31 @@ class ColumnTrial {
   std::vector<int32_t> drawn_;
 };
 
+double Sum(std::span<const double> values) { return std::reduce(values.begin(), values.end()); }
+
+// The number of drafts of equal weight that would tell as much.
+double Worth(std::span<const double> weights) {
+  const double squares = std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
+  return squares == 0 ? 0 : Sum(weights) * Sum(weights) / squares;
+}
+
 struct Trial {
+  void AddWeights(std::span<const Draft> drafts) {
+    const double old_scale = log_scale;
+    for (const Draft& draft : drafts) log_scale = std::max(log_scale, draft.mark.log_weight);
+    const auto scaled = [&](double log_weight) {
+      return log_weight == Draft::kDropped ? 0 : std::exp(log_weight - log_scale);
+    };
+    for (const double factor = scaled(old_scale); double& weight : weights) weight *= factor;
+    for (const Draft& draft : drafts) weights.push_back(scaled(draft.mark.log_weight));
+  }
+
   // Only for the predicted columns before the evidence's end, which are the first slots.
   std::vector<ColumnTrial> slots;
   std::vector<int32_t> columns;
   // Relative to the heaviest draft's, whose log is `log_scale`.
   std::vector<double> weights;
-  double log_scale = 0;
+  double log_scale = Draft::kDropped;
 };
 
 absl::StatusOr<Trial> RunTrial(const RowCodec& codec, const Guide& guide, uint64_t stream,
@@ -124,7 +144,7 @@ absl::StatusOr<Trial> RunTrial(const RowCodec& codec, const Guide& guide, uint64
   const absl::Cleanup stop_inspecting = [&] { sampler.drawer().set_inspector(nullptr); };
 
   std::vector<Draft> drafts(plan.block_rows);
-  for (; first < plan.trial_rows; first += plan.block_rows) {
+  for (; first < plan.trial_rows && Worth(trial.weights) < kAmpleDrafts; first += plan.block_rows) {
     RETURN_IF_ERROR(tick());
     sampler.drawer().Reset();
     for (int64_t row = first; Draft& draft : drafts) draft.Start({row++, stream}, guide.aim());
@@ -135,23 +155,11 @@ absl::StatusOr<Trial> RunTrial(const RowCodec& codec, const Guide& guide, uint64
         trial.slots[slot].SetDrawn(
             row, codec.columns()[column].SymbolOf(draft.record.cells[column].piece));
       }
-      trial.weights.push_back(draft.mark.log_weight);
       ++row;
     }
-  }
-  trial.log_scale = std::ranges::max(trial.weights);
-  for (double& weight : trial.weights) {
-    weight = weight == Draft::kDropped ? 0 : std::exp(weight - trial.log_scale);
+    trial.AddWeights(drafts);
   }
   return trial;
-}
-
-double Sum(std::span<const double> values) { return std::reduce(values.begin(), values.end()); }
-
-// The number of drafts of equal weight that would tell as much.
-double Worth(std::span<const double> weights) {
-  const double squares = std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
-  return squares == 0 ? 0 : Sum(weights) * Sum(weights) / squares;
 }
 
 // The least weight above which lies at most kRepeatedShare of all weight.

@@ -53,7 +53,7 @@ void TakeAim(int32_t column, Draft& draft, CellRequest& request, Allowed& scratc
 }
 
 void Accept(const RowCodec& codec, const CellRequest& request, Draft& draft) {
-  codec.SetCell(draft.field++, request.cell, request.choice(), draft.record.cells);
+  codec.SetCell(draft.field++, request.cell, draft.record.cells);
   draft.mark = {request.prefix, draft.mark.log_weight + request.log_weight};
 }
 

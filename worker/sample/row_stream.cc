@@ -1,8 +1,11 @@
 #include "worker/sample/row_stream.h"
 
 #include <algorithm>
+#include <atomic>
 #include <memory>
 #include <utility>
+
+#include "absl/synchronization/mutex.h"
 
 #include "core/row_chunk.h"
 #include "core/status_macros.h"
@@ -33,11 +36,27 @@ absl::StatusOr<std::vector<Guide>> FitGuides(const Generator& generator, const v
   std::vector<Guide> guides;
   if (strata.empty()) return guides;
   const Draws draws = generator.NewDraws(/*seed=*/~uint64_t{0});
-  RecordSampler sampler = generator.NewSampler(draws);
-  for (Stratum& stratum : strata) {
-    ASSIGN_OR_RETURN(Guide guide,
-                     FitGuide(generator.codec, std::move(stratum), generator.plan, sampler, tick));
-    guides.push_back(std::move(guide));
+  absl::Mutex ticking;
+  const auto tick_in_turn = [&] {
+    const absl::MutexLock lock(ticking);
+    return tick();
+  };
+  // Strata are taken in order, so all before the first that fails have been fitted.
+  std::vector<absl::StatusOr<Guide>> fitted(strata.size());
+  std::atomic<size_t> next = 0;
+  const auto fit_some = [&](int64_t /*thread*/) {
+    RecordSampler sampler = generator.NewSampler(draws);
+    for (size_t i = next++; i < strata.size(); i = next++) {
+      fitted[i] =
+          FitGuide(generator.codec, std::move(strata[i]), generator.plan, sampler, tick_in_turn);
+      if (!fitted[i].ok()) next = strata.size();
+    }
+  };
+  // A single stratum leaves the threads to the network's operators.
+  strata.size() == 1 ? fit_some(0) : ForEachOnOwnThread(generator.threads, fit_some);
+  for (absl::StatusOr<Guide>& guide : fitted) {
+    RETURN_IF_ERROR(guide.status());
+    guides.push_back(*std::move(guide));
   }
   return guides;
 }

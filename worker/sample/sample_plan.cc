@@ -8,6 +8,8 @@ namespace {
 
 constexpr int64_t kFirstBlockRows = 128;
 constexpr int64_t kMostCalibrationRows = 16384;
+// Attention's cost grows with the square of a row's positions.
+constexpr double kMostCalibrationPairs = 1e9;
 constexpr double kChunkBytes = 1.5 * (1 << 20);
 // Guesses at the lengths of a new number and of an invented cell.
 constexpr int64_t kSpanTextBytes = 8;
@@ -97,9 +99,10 @@ SamplePlan PlanSampling(const v1::ModelManifest& manifest, const BackboneShape& 
       PowerOfTwo(std::min(rows_in_chunk_bytes, rows_in_a_second), plan.block_rows, 1 << 20);
   plan.shard_rows = 16 * plan.chunk_rows;
   // The input's own shares are no more exact than a trial of a few times its size.
-  plan.calibration_rows = PowerOfTwo(
-      std::min(appetite.calibration_cache_bytes / row_cache_bytes, 4 * InputRows(coding)), 1,
-      kMostCalibrationRows);
+  plan.calibration_rows =
+      PowerOfTwo(std::min({appetite.calibration_cache_bytes / row_cache_bytes,
+                           kMostCalibrationPairs / (positions * positions), 4 * InputRows(coding)}),
+                 1, kMostCalibrationRows);
   plan.trial_rows = std::max(plan.block_rows, PowerOfTwo(rows_in_a_second, 1024, 4096));
   plan.impute_drafts = PowerOfTwo(rows_in_a_second / 32, 16, 64);
   return plan;

@@ -31,7 +31,7 @@ struct SamplePlan {
   int64_t shard_rows = 0;
   // Rows in the trial that calibrates a new model.
   int64_t calibration_rows = 0;
-  // Drafts in each trial that steers a sample towards its conditions.
+  // The most drafts in a trial that steers a sample towards its conditions.
   int64_t trial_rows = 0;
   // Drafts for each row that is imputed.
   int64_t impute_drafts = 0;

@@ -5,25 +5,14 @@
 #include "core/status_macros.h"
 
 namespace tabgen {
-namespace {
-
-void SetProposal(const CellRequest& request, std::span<const float> probabilities,
-                 CellDistribution& distribution) {
-  distribution.Set(*request.codec, request.choice(), probabilities);
-  distribution.Scale(request.tilt);
-}
-
-}  // namespace
 
 void DrawSymbol(CellRequest& request, std::span<const float> probabilities, double u,
                 CellDistribution& scratch) {
+  scratch.Set(*request.codec, *request.allowed, probabilities);
   const bool is_steered = request.wanted != nullptr || !request.tilt.empty();
-  double allowed_total = 0;
-  if (is_steered) {
-    scratch.Set(*request.codec, *request.allowed, probabilities);
-    allowed_total = scratch.Total();
-  }
-  SetProposal(request, probabilities, scratch);
+  const double allowed_total = is_steered ? scratch.Total() : 0;
+  if (request.wanted != nullptr) scratch.Set(*request.codec, *request.wanted, probabilities);
+  scratch.Scale(request.tilt);
   request.cell = scratch.Quantile(u);
   if (!is_steered) return;
   const double tilt =
@@ -43,7 +32,9 @@ absl::Status SymbolDrawer::Draw(std::span<CellRequest> requests) {
   };
   if (inspector()) {
     RETURN_IF_ERROR(inspector()(requests, [&](const CellRequest& request) -> const auto& {
-      SetProposal(request, probabilities(&request - requests.data()), distribution_);
+      distribution_.Set(*request.codec, request.choice(),
+                        probabilities(&request - requests.data()));
+      distribution_.Scale(request.tilt);
       return distribution_;
     }));
   }
