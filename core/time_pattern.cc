@@ -47,6 +47,8 @@ class Scanner {
         return ReadNumber(1, 2, hour_) && hour_ <= 12;
       case 'K':
         return ReadNumber(1, 3, hour_);
+      case 'R':
+        return ReadClockNumber();
       case 'M':
         return ReadNumber(2, 2, minute_) && minute_ < 60;
       case 'S':
@@ -99,6 +101,15 @@ class Scanner {
     number = 0;
     for (const char digit : digits) number = 10 * number + (digit - '0');
     return digits.size() >= least;
+  }
+
+  // Midnight may be `2400`.
+  bool ReadClockNumber() {
+    int64_t number = 0;
+    if (!ReadNumber(1, 4, number)) return false;
+    hour_ = number / 100;
+    minute_ = number % 100;
+    return minute_ < 60 && number <= 2400;
   }
 
   bool ReadDatePart(size_t least, size_t most, int64_t& part) {

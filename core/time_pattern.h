@@ -4,7 +4,7 @@
 //   %m %b %B  the month: 03, Mar, March           %K        hours beyond a day, as in 45:10
 //   %d %o     the day, and its `st` or `th`       %M %S     minutes; seconds with any fraction
 //   %a %A     the weekday: Sat, Saturday          %p %z     AM or PM; the offset from UTC
-//   %s %L %N  seconds, milliseconds or microseconds since the start of 1970
+//   %s %L %N  seconds, ms or µs since 1970        %R        hours and minutes as one number: 1745
 //
 // A flag may follow the `%`. A number has no padding with `-` and spaces with `_`, a word is in
 // capitals with `^` and in small letters with `#`, and a fraction follows a comma with `,`. Flags

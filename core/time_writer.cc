@@ -66,6 +66,9 @@ class Writer {
       case 'K':
         WriteHours(std::max<int64_t>(0, local_) / kMicrosPerSecond / 3600, flag);
         break;
+      case 'R':
+        WriteClockNumber(std::max<int64_t>(0, local_) / kMicrosPerSecond / 60, flag);
+        break;
       case 'M':
         WriteTwoDigits(second_ / 60 % 60, 0);
         break;
@@ -108,6 +111,12 @@ class Writer {
 
   void WriteHours(int64_t hours, char flag) {
     hours < 100 ? WriteTwoDigits(hours, flag) : WriteInteger(hours);
+  }
+
+  void WriteClockNumber(int64_t minutes, char flag) {
+    const bool has_hours = minutes >= 60 || flag != '-';
+    if (has_hours) WriteHours(minutes / 60, flag);
+    WriteTwoDigits(minutes % 60, has_hours ? '\0' : flag);
   }
 
   void WriteWord(std::string_view word, char flag) {

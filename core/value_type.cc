@@ -6,6 +6,13 @@ namespace tabgen {
 namespace {
 
 ValueType TypeOfTimes(const v1::Column& column) {
+  // A time such as `1745` stays the number that it was, unless it has zeros to keep.
+  if (const std::string_view pattern = column.time_format().patterns(0);
+      HasDirective(pattern, "R")) {
+    const bool is_text =
+        pattern.starts_with("%R") || column.storage().type() == v1::STORED_TYPE_STRING;
+    return is_text ? ValueType::kText : ValueType::kInteger;
+  }
   switch (KindOf(column.time_format())) {
     case TimeKind::kDate:
       return ValueType::kDate;

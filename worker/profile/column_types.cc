@@ -33,6 +33,7 @@ constexpr auto kReaders = std::to_array<Reader>({
     {ReadNested, {v1::COLUMN_TYPE_ARRAY, v1::COLUMN_TYPE_OBJECT}},
     {ReadBooleans, {v1::COLUMN_TYPE_BOOLEAN}},
     {ReadTimes, {v1::COLUMN_TYPE_DATETIME}, /*refines_integers=*/true},
+    {ReadClockNumbers, {v1::COLUMN_TYPE_DATETIME}, /*refines_integers=*/true},
     {ReadPersonalData,
      {v1::COLUMN_TYPE_IDENTIFIER, v1::COLUMN_TYPE_EMAIL, v1::COLUMN_TYPE_PHONE,
       v1::COLUMN_TYPE_CARD, v1::COLUMN_TYPE_NAME},

@@ -53,6 +53,7 @@ struct Readings {
 Readings ReadNested(const Inquiry& inquiry);
 Readings ReadBooleans(const Inquiry& inquiry);
 Readings ReadTimes(const Inquiry& inquiry);
+Readings ReadClockNumbers(const Inquiry& inquiry);
 Readings ReadPersonalData(const Inquiry& inquiry);
 Readings ReadNumbers(const Inquiry& inquiry);
 Readings ReadTags(const Inquiry& inquiry);
