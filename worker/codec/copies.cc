@@ -45,8 +45,6 @@ CopyCounter::CopyCounter(std::span<const ColumnView> columns,
     if (count == 2) twins += 2;
   }
   source_chance_ = static_cast<double>(twins) / static_cast<double>(hashes.size() + 1);
-  // A table too small to hold any row out is validated on all of them.
-  if (held_out.size() == hashes.size()) return;
   for (const int64_t row : held_out) {
     if (unique_rows_.contains(hashes[row])) unseen_rows_.insert(hashes[row]);
   }

@@ -46,7 +46,6 @@ RowSplit SplitRows(const Table& table, uint64_t seed) {
     const int64_t lot = lots[copies.count < kCopiesOfCommonRow ? copies.first_row : row];
     (lot < wanted ? split.validation : split.training).push_back(row);
   }
-  if (split.validation.empty()) split.validation = split.training;
   return split;
 }
 

@@ -15,7 +15,7 @@ struct RowSplit {
 
 // Holds out a tenth of the rows, and at most 1,500, or fewer of a wide table. The copies of a rare
 // row stay on one side, or learning it by heart would look like progress. A table too small to
-// spare a row is validated on its training rows. `table` is as it was read.
+// spare a row has none held out. `table` is as it was read.
 RowSplit SplitRows(const Table& table, uint64_t seed);
 
 }  // namespace tabgen

@@ -84,7 +84,10 @@ absl::StatusOr<TrainingSetup> SetUp(const v1::TrainSpec& spec, const BaseModel& 
   network.pretrained = base.weights;
   network.slots = DescribeSlots(codec, spelling, base.tokenizer);
   training = EncodeRows(codec, rows, split.training, network.spelled);
-  validation = EncodeRows(codec, rows, split.validation, network.spelled);
+  // A table too small to spare a row is validated on its training rows.
+  validation = split.validation.empty()
+                   ? training
+                   : EncodeRows(codec, rows, split.validation, network.spelled);
   TableSize size = SizeOf(network, training, validation);
   network.backbone_config = base.weights.empty() ? NewBackbone(size) : base.config;
   ASSIGN_OR_RETURN(shape, ReadBackboneShape(network.backbone_config));

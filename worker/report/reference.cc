@@ -58,7 +58,7 @@ void SplitReal(RealRows& input, Reference& reference) {
   int64_t held_out = 0;
   if (input.holdout) {
     reference.holdout_source = HoldoutSource::kOwnFile;
-  } else if (!input.held_out_rows.empty() && input.held_out_rows.size() < rows.size()) {
+  } else if (!input.held_out_rows.empty()) {
     reference.holdout_source = HoldoutSource::kHeldBack;
     std::vector<bool> is_held_out(rows.size());
     for (const int64_t row : input.held_out_rows) is_held_out[row] = true;
