@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "core/status_macros.h"
 #include "worker/engine/kernels/lanes.h"
@@ -92,21 +93,41 @@ int64_t RowSpace::AffordableQueries(int64_t pool_rows) const {
                     kMostQueries);
 }
 
+bool RowSpace::IsAffordable(double comparisons) const {
+  return comparisons * static_cast<double>(limits_.size()) <= kMostComparedCells;
+}
+
 absl::StatusOr<std::vector<Nearest>> RowSpace::FindNearest(const Points& queries,
                                                            const Points& pool,
                                                            bool skip_self) const {
+  return Search(queries, pool, skip_self, /*rivals=*/{});
+}
+
+absl::StatusOr<std::vector<Nearest>> RowSpace::FindAnyNearer(
+    const Points& queries, const Points& pool, std::span<const Nearest> rivals) const {
+  return Search(queries, pool, /*skip_self=*/false, rivals);
+}
+
+absl::StatusOr<std::vector<Nearest>> RowSpace::Search(const Points& queries, const Points& pool,
+                                                      bool skip_self,
+                                                      std::span<const Nearest> rivals) const {
   const int64_t columns = std::ssize(limits_);
   std::vector<Nearest> found(queries.rows, {kFar, 0});
+  const auto has_won = [&](int64_t query) {
+    return found[query].distance < rivals[query].distance - kDistanceTolerance;
+  };
   for (int64_t first = 0; first < queries.rows; first += kQueriesPerPass) {
     RETURN_IF_ERROR(tick_());
-    const int64_t end = std::min(queries.rows, first + kQueriesPerPass);
+    std::vector<int64_t> open(std::min(kQueriesPerPass, queries.rows - first));
+    std::iota(open.begin(), open.end(), first);
     kernels::WithLanes([&](auto /*lanes*/) {
-      for (int64_t row = 0; row < pool.rows; row += kTileRows) {
-        for (int64_t query = first; query < end; ++query) {
+      for (int64_t row = 0; row < pool.rows && !open.empty(); row += kTileRows) {
+        for (const int64_t query : open) {
           VisitTile(&queries.cells[Offset(query, 0, columns)], &pool.cells[Offset(row, 0, columns)],
                     std::min(kTileRows, pool.rows - row), skip_self ? query - row : -1, limits_,
                     found[query]);
         }
+        if (!rivals.empty()) std::erase_if(open, has_won);
       }
     });
   }

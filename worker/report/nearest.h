@@ -40,11 +40,24 @@ class RowSpace {
   // How many rows to look up among `pool_rows` others, so that the work stays bounded.
   int64_t AffordableQueries(int64_t pool_rows) const;
 
+  // Whether so many comparisons of two rows are still bounded work.
+  bool IsAffordable(double comparisons) const;
+
   // With `skip_self`, the queries are the pool's first rows, and none is its own neighbour.
   absl::StatusOr<std::vector<Nearest>> FindNearest(const Points& queries, const Points& pool,
                                                    bool skip_self = false) const;
 
+  // The same, but a query is given up as soon as any row is nearer than its entry in `rivals`. It
+  // then gets that row's distance. Most queries are soon, if the rivals came from a smaller pool.
+  absl::StatusOr<std::vector<Nearest>> FindAnyNearer(const Points& queries, const Points& pool,
+                                                     std::span<const Nearest> rivals) const;
+
  private:
+  // `rivals` may be empty.
+  absl::StatusOr<std::vector<Nearest>> Search(const Points& queries, const Points& pool,
+                                              bool skip_self,
+                                              std::span<const Nearest> rivals) const;
+
   Tick tick_;
   // For each column: its real numbers in order, and the most that it adds to a distance.
   std::vector<std::vector<double>> sorted_;
