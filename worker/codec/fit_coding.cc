@@ -49,7 +49,8 @@ std::vector<bool> ListFacts(const v1::Profile& profile, v1::RowCoding& coding) {
     if (*stored.columns().rbegin() == rhs) looked_up[rhs] = true;
   }
   for (const v1::Fact& fact : profile.facts()) {
-    if (!fact.enforced()) continue;
+    // A composed column needs no limit, since its templates keep it to its parts.
+    if (!fact.enforced() || fact.kind_case() == v1::Fact::KIND_NOT_SET) continue;
     v1::StoredFact& stored = *coding.add_facts();
     *stored.mutable_fact() = fact;
     for (const std::string& name : fact.columns()) stored.add_columns(index_of.at(name));

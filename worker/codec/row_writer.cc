@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string_view>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 
@@ -13,14 +14,43 @@ namespace tabgen {
 RowWriter::RowWriter(const RowCodec& codec)
     : codec_(&codec),
       inventors_(codec.coding().layout().columns_size()),
-      lists_(inventors_.size()) {
+      lists_(inventors_.size()),
+      templates_(inventors_.size()) {
   for (int32_t column = 0; column < std::ssize(inventors_); ++column) {
     const v1::ColumnCoding& coding = codec.coding().columns(column);
-    if (coding.has_invention()) inventors_[column].emplace(coding.invention());
+    if (!coding.has_invention()) continue;
+    inventors_[column].emplace(coding.invention());
+    AddTemplates(column);
   }
   for (int32_t index = 0; const ListCodec& list : codec.lists()) {
     lists_[list.column()].emplace(index++).items.emplace_back(list.items());
   }
+}
+
+void RowWriter::AddTemplates(int32_t column) {
+  const auto& columns = codec_->coding().layout().columns();
+  const auto& pieces = codec_->coding().columns(column).pieces();
+  for (int32_t piece = 0; piece < pieces.size(); ++piece) {
+    std::optional<CellTemplate> cell = CellTemplate::FromCell(pieces[piece].text());
+    if (!cell) continue;
+    Template& form = templates_[column][piece] = {*std::move(cell)};
+    for (const Quotation& quotation : form.cell.quotations) {
+      const auto quoted = std::ranges::find(columns, quotation.column, &v1::Column::name);
+      form.columns.push_back(static_cast<int32_t>(quoted - columns.begin()));
+    }
+  }
+}
+
+// A cell depends on the record, the seed and the row alone, so it can be written once more.
+std::string RowWriter::Fill(const Template& form, const Record& record, uint64_t seed,
+                            int64_t row) const {
+  return form.cell.Fill([&](size_t quotation) {
+    const int32_t column = form.columns[quotation];
+    TextCells quoted;
+    const v1::Column& typed = codec_->coding().layout().columns().at(column);
+    WriteCell(record, column, seed, row, quoted);
+    return IsMissing(quoted.text, typed) ? "" : std::move(quoted.text);
+  });
 }
 
 void RowWriter::Write(const Record& record, uint64_t seed, int64_t row,
@@ -34,7 +64,9 @@ void RowWriter::WriteCell(const Record& record, int32_t column, uint64_t seed, i
                           TextCells& cells) const {
   const ColumnCodec& codec = codec_->columns()[column];
   const Cell cell = record.cells[column];
-  if (lists_[column]) {
+  if (const auto form = templates_[column].find(cell.piece); form != templates_[column].end()) {
+    cells.text += Fill(form->second, record, seed, row);
+  } else if (lists_[column]) {
     WriteList(*lists_[column], record, seed, row, cells);
   } else if (inventors_[column]) {
     inventors_[column]->Append(codec.coding().pieces(cell.piece).text(), seed, row, cells.text);

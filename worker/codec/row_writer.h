@@ -6,9 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
+
 #include "core/row_chunk.h"
 #include "worker/codec/record.h"
 #include "worker/codec/row_codec.h"
+#include "worker/profile/composition/cell_template.h"
 #include "worker/profile/privacy/inventor.h"
 
 namespace tabgen {
@@ -35,13 +38,23 @@ class RowWriter {
     std::vector<RowWriter> items;
   };
 
+  struct Template {
+    CellTemplate cell;
+    // For each of its quotations.
+    std::vector<int32_t> columns;
+  };
+
+  void AddTemplates(int32_t column);
+  std::string Fill(const Template& form, const Record& record, uint64_t seed, int64_t row) const;
   void WriteList(const List& list, const Record& owner, uint64_t seed, int64_t row,
                  TextCells& cells) const;
 
   const RowCodec* codec_;
-  // Both have an entry for each of the layout's columns.
+  // All have an entry for each of the layout's columns.
   std::vector<std::optional<Inventor>> inventors_;
   std::vector<std::optional<List>> lists_;
+  // By piece.
+  std::vector<absl::flat_hash_map<int32_t, Template>> templates_;
 };
 
 }  // namespace tabgen

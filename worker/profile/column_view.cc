@@ -5,15 +5,15 @@
 
 #include "core/cell_format.h"
 #include "worker/profile/number_scale.h"
+#include "worker/profile/text_columns.h"
 
 namespace tabgen {
 
 ColumnView::ColumnView(const TextColumn& cells, const v1::Column& column)
     : cells_(&cells),
       column_(&column),
-      counts_(cells.values.size()),
+      counts_(CountValues(cells)),
       numbers_(cells.values.size(), std::numeric_limits<double>::quiet_NaN()) {
-  for (const int32_t code : cells.codes) ++counts_[code];
   if (!IsNumeric(column)) return;
   for (int32_t code = 0; code < std::ssize(cells.values); ++code) {
     if (const auto number = ParseNumber(cells.values[code], column)) {

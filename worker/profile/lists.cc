@@ -11,16 +11,16 @@
 #include "core/cell_format.h"
 #include "core/column_builder.h"
 #include "core/reserved_cells.h"
+#include "worker/profile/text_columns.h"
 
 namespace tabgen {
 namespace {
 
 Items TakeArrayItems(TextColumn& cells) {
   // A copy of the table may still need them.
-  Items items = {cells.items.use_count() == 1 ? std::move(*cells.items) : *cells.items};
+  Items items = {cells.items.use_count() == 1 ? std::move(*cells.items) : *cells.items,
+                 ItemEdges(cells)};
   cells.items = nullptr;
-  for (const int32_t code : cells.codes)
-    items.edges.push_back(items.edges.back() + ItemCount(cells.values[code]));
   return items;
 }
 
@@ -66,7 +66,7 @@ Items TakeItems(Table& table, int index, const v1::Column& column) {
   std::vector<std::vector<int32_t>> labels_of_value(values.size());
   for (size_t i = 0; i < values.size(); ++i) {
     std::vector<int32_t>& codes = labels_of_value[i];
-    if (IsMissing(values[i], column)) {
+    if (IsMissing(values[i], column) || IsReservedCell(values[i])) {
       new_codes.push_back(cell_codes.CodeOf(values[i]));
     } else if (is_text) {
       for (const auto& word : SplitWords(values[i])) codes.push_back(label_codes.CodeOf(word));

@@ -29,7 +29,8 @@ struct Items {
 };
 
 // Takes the items out of the column `index`, of arrays, tags or text. Tags and words make a table
-// of one column with the same name. The cells that are not missing are then lengths, or kSomeText.
+// of one column with the same name. The cells that are not missing or reserved are then lengths, or
+// kSomeText.
 Items TakeItems(Table& table, int index, const v1::Column& column);
 
 // Appends the cell of a column of tags or text that has these items.

@@ -4,6 +4,8 @@
 
 #include "core/status_macros.h"
 #include "worker/profile/column_types.h"
+#include "worker/profile/declared/declare.h"
+#include "worker/profile/facts/find_facts.h"
 #include "worker/profile/nested_spec.h"
 
 namespace tabgen {
@@ -20,6 +22,25 @@ absl::StatusOr<v1::TableLayout> InferNested(const Table& table, const v1::TableS
   return layout;
 }
 
+absl::StatusOr<v1::Profile> FindNestedRules(const Table& table, const v1::TableLayout& layout,
+                                            const v1::TableSpec& spec, ProfileEffort effort,
+                                            WorkMeter& meter) {
+  const v1::TableSpec own = SpecOf(table, spec);
+  v1::Profile profile;
+  profile.set_row_count(table.row_count());
+  *profile.mutable_layout() = layout;
+  RETURN_IF_ERROR(DeclareRules(table, own, profile));
+  RETURN_IF_ERROR(AddDependencies(table, own.order(), effort, meter, profile));
+  RETURN_IF_ERROR(AddFacts(table, own, meter, profile));
+  for (int i = 0; i < layout.columns_size(); ++i) {
+    const TextColumn& cells = table.columns[i];
+    if (!cells.items || cells.items->row_count() == 0) continue;
+    ASSIGN_OR_RETURN((*profile.mutable_items())[cells.name],
+                     FindNestedRules(*cells.items, layout.columns(i).items(), spec, effort, meter));
+  }
+  return profile;
+}
+
 }  // namespace
 
 absl::StatusOr<v1::Profile> ProfileAsItIs(Table& table, const v1::TableSpec& spec,
@@ -27,11 +48,8 @@ absl::StatusOr<v1::Profile> ProfileAsItIs(Table& table, const v1::TableSpec& spe
                                           const std::function<absl::Status()>& tick) {
   RETURN_IF_ERROR(CheckSpecAndDrop(spec, table));
   WorkMeter meter(tick);
-  v1::Profile profile;
-  profile.set_row_count(table.row_count());
-  ASSIGN_OR_RETURN(*profile.mutable_layout(), InferNested(table, spec, meter));
-  RETURN_IF_ERROR(FindRules(table, SpecOf(table, spec), effort, meter, profile));
-  return profile;
+  ASSIGN_OR_RETURN(const v1::TableLayout layout, InferNested(table, spec, meter));
+  return FindNestedRules(table, layout, spec, effort, meter);
 }
 
 absl::StatusOr<v1::TableLayout> InferLayoutLike(const Table& table, const v1::TableLayout& known,

@@ -12,8 +12,8 @@
 
 namespace tabgen {
 
-// Removes the columns that the spec drops, and changes no cell. The profile's rules are those of
-// the outermost table, and may name rare values.
+// Removes the columns that the spec drops, and changes no cell. The profile's rules may name rare
+// values.
 absl::StatusOr<v1::Profile> ProfileAsItIs(Table& table, const v1::TableSpec& spec,
                                           ProfileEffort effort,
                                           const std::function<absl::Status()>& tick);

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 #include <set>
 #include <utility>
 
 #include "core/status_macros.h"
 #include "worker/profile/column_types.h"
+#include "worker/profile/composition/compose.h"
 #include "worker/profile/declared/declare.h"
 #include "worker/profile/declared/enforceable.h"
 #include "worker/profile/facts/find_facts.h"
@@ -14,10 +16,15 @@
 #include "worker/profile/first_row.h"
 #include "worker/profile/lists.h"
 #include "worker/profile/nested_spec.h"
+#include "worker/profile/privacy/recognize.h"
 #include "worker/profile/privacy/vocabulary.h"
 
 namespace tabgen {
 namespace {
+
+// Tags with no more different lists, which hardly ever bring a new one, are as good as labels.
+constexpr int64_t kMostWholeLists = 64;
+constexpr double kMostRowsOfRareLists = 0.05;
 
 bool IsList(v1::ColumnType type) {
   return type == v1::COLUMN_TYPE_ARRAY || type == v1::COLUMN_TYPE_TAGS ||
@@ -31,6 +38,33 @@ v1::TableLayout LabelLayout(const TextColumn& labels) {
   column.set_type(v1::COLUMN_TYPE_CATEGORY);
   column.set_distinct_count(std::ssize(labels.values));
   return layout;
+}
+
+// Tags are labels whatever they spell, unless they name people or things.
+v1::TableLayout TagLayout(const Table& tags, WorkMeter& meter) {
+  const auto inferred = InferLayout(tags, {}, meter);
+  const bool is_invented = inferred.ok() && IsInvented(inferred->columns(0).type());
+  return is_invented ? *inferred : LabelLayout(tags.columns[0]);
+}
+
+// Whether the column has tags whose lists are best drawn whole, which lets rules be about them.
+bool HasWholeLists(const TextColumn& cells, const v1::Column& column, const Rarity& rarity,
+                   WorkMeter& meter) {
+  if (column.type() != v1::COLUMN_TYPE_TAGS || column.distinct_count() > kMostWholeLists) {
+    return false;
+  }
+  const std::vector<int32_t> holders = rarity.CountHolders(cells);
+  const int64_t rare_rows = std::ranges::count_if(
+      cells.codes, [&](int32_t code) { return holders[code] < rarity.threshold; });
+  const int64_t rows = std::ssize(cells.codes) - column.missing_count();
+  if (static_cast<double>(rare_rows) > kMostRowsOfRareLists * static_cast<double>(rows))
+    return false;
+
+  Table alone = {.columns = {cells}};
+  const Table tags = TakeItems(alone, 0, column).table;
+  const auto is_personal = [](const std::string& tag) { return RecognizeCell(tag).has_value(); };
+  return tags.row_count() > 0 && std::ranges::none_of(tags.columns[0].values, is_personal) &&
+         !IsInvented(TagLayout(tags, meter).columns(0).type());
 }
 
 // Puts the dependencies of `exact` in the place of the profile's, enforced where those are.
@@ -69,17 +103,14 @@ class Preparer {
       given = prepared.table;
     }
 
-    prepared.protection = Protect(prepared.table, layout, spec, meter_);
+    std::vector<Composition> compositions = FindCompositions(prepared.table, layout, meter_);
+    const std::vector<int> lists = ProtectCells(spec, prepared);
     RETURN_IF_ERROR(meter_.status());
-    name_words_.insert(prepared.protection.name_words.begin(),
-                       prepared.protection.name_words.end());
-    bool has_stand_ins = false;
-    for (int column = 0; column < layout.columns_size(); ++column) {
-      if (IsList(layout.columns(column).type())) RETURN_IF_ERROR(AddList(column, prepared));
-      has_stand_ins |= prepared.HasStandIns(column);
-    }
+    Compose(std::move(compositions), spec, prepared);
+    for (const int column : lists) RETURN_IF_ERROR(AddList(column, prepared));
     RETURN_IF_ERROR(CheckEnforceable(prepared));
-    if (has_stand_ins && given) {
+    const auto has_stand_ins = [&](int column) { return prepared.HasStandIns(column); };
+    if (given && std::ranges::any_of(std::views::iota(0, layout.columns_size()), has_stand_ins)) {
       RETURN_IF_ERROR(FindRulesAsGiven(*given, spec, effort, prepared));
     } else {
       RETURN_IF_ERROR(
@@ -90,6 +121,30 @@ class Preparer {
   }
 
  private:
+  // Returns the columns whose items are still to be taken out and protected.
+  std::vector<int> ProtectCells(const v1::TableSpec& spec, PreparedTable& prepared) {
+    v1::TableLayout& layout = *prepared.profile.mutable_layout();
+    const Rarity rarity = {std::max(PrivacyThreshold(spec), PrivacyThreshold({})),
+                           prepared.table.owners};
+    std::vector<int> lists;
+    std::vector<v1::Column*> whole;
+    for (int i = 0; v1::Column& column : *layout.mutable_columns()) {
+      if (HasWholeLists(prepared.table.columns[i], column, rarity, meter_)) {
+        whole.push_back(&column);
+      } else if (IsList(column.type())) {
+        lists.push_back(i);
+      }
+      ++i;
+    }
+    // Whole lists are protected as labels are.
+    for (v1::Column* column : whole) column->set_type(v1::COLUMN_TYPE_CATEGORY);
+    prepared.protection = Protect(prepared.table, layout, spec, meter_);
+    for (v1::Column* column : whole) column->set_type(v1::COLUMN_TYPE_TAGS);
+    name_words_.insert(prepared.protection.name_words.begin(),
+                       prepared.protection.name_words.end());
+    return lists;
+  }
+
   absl::Status AddList(int index, PreparedTable& owners) {
     v1::Column& column = *owners.profile.mutable_layout()->mutable_columns(index);
     auto [table, edges] = TakeItems(owners.table, index, column);
@@ -116,14 +171,12 @@ class Preparer {
     prepared.profile.add_order(prepared.table.columns[0].name);
     prepared.profile.set_complete(true);
     v1::TableLayout& layout = *prepared.profile.mutable_layout();
-    layout = LabelLayout(prepared.table.columns[0]);
     const v1::TableSpec spec = SpecOf(prepared.table, spec_);
     if (type == v1::COLUMN_TYPE_TEXT) {
+      layout = LabelLayout(prepared.table.columns[0]);
       prepared.protection = ProtectWords(prepared.table, layout, spec, name_words_, meter_);
     } else {
-      // Tags are labels whatever they spell, unless they name people or things.
-      const auto inferred = InferLayout(prepared.table, {}, meter_);
-      if (inferred.ok() && IsInvented(inferred->columns(0).type())) layout = *inferred;
+      layout = TagLayout(prepared.table, meter_);
       prepared.protection = Protect(prepared.table, layout, spec, meter_);
     }
     RETURN_IF_ERROR(meter_.status());
@@ -163,9 +216,9 @@ std::vector<ColumnView> PreparedTable::Views() const {
 }
 
 bool PreparedTable::HasStandIns(int column) const {
-  const v1::ColumnType type = profile.layout().columns(column).type();
-  return protection.columns[column].invention || type == v1::COLUMN_TYPE_TAGS ||
-         type == v1::COLUMN_TYPE_TEXT;
+  const bool is_array = profile.layout().columns(column).type() == v1::COLUMN_TYPE_ARRAY;
+  return protection.columns[column].invention ||
+         (!is_array && std::ranges::count(lists, column, &PreparedList::column) > 0);
 }
 
 absl::StatusOr<PreparedTable> PrepareTable(Table table, const v1::TableSpec& spec,

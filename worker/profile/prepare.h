@@ -46,7 +46,8 @@ struct PreparedList {
 };
 
 // The result depends on the arguments alone, so a resumed job sees the same. With kThorough, the
-// profile lists the dependencies of the table as it was given. `tick` is as for ProfileTable.
+// profile lists the dependencies of the table as it was given. `tick` is called often, from the
+// calling thread, and an error from it ends the work.
 absl::StatusOr<PreparedTable> PrepareTable(Table table, const v1::TableSpec& spec,
                                            ProfileEffort effort,
                                            const std::function<absl::Status()>& tick);

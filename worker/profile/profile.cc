@@ -12,15 +12,11 @@
 
 #include "core/status_macros.h"
 #include "worker/profile/column_order.h"
-#include "worker/profile/column_types.h"
-#include "worker/profile/declared/declare.h"
-#include "worker/profile/facts/find_facts.h"
 #include "worker/profile/fd/cover.h"
 #include "worker/profile/fd/dependency.h"
 #include "worker/profile/fd/discovery.h"
 #include "worker/profile/fd/relation.h"
 #include "worker/profile/fd/weigher.h"
-#include "worker/profile/first_row.h"
 #include "worker/profile/work_meter.h"
 
 namespace tabgen {
@@ -131,25 +127,6 @@ absl::Status AddDependencies(const Table& table, v1::ColumnOrder order, ProfileE
     profile.add_order(table.columns[column].name);
   }
   return absl::OkStatus();
-}
-
-absl::Status FindRules(const Table& table, const v1::TableSpec& spec, ProfileEffort effort,
-                       WorkMeter& meter, v1::Profile& profile) {
-  RETURN_IF_ERROR(DeclareRules(table, spec, profile));
-  RETURN_IF_ERROR(AddDependencies(table, spec.order(), effort, meter, profile));
-  return AddFacts(table, spec, meter, profile);
-}
-
-absl::StatusOr<v1::Profile> ProfileTable(const Table& table, const v1::TableSpec& spec,
-                                         ProfileEffort effort,
-                                         const std::function<absl::Status()>& tick) {
-  WorkMeter meter(tick);
-  v1::Profile profile;
-  profile.set_row_count(table.row_count());
-  ASSIGN_OR_RETURN(*profile.mutable_layout(), InferLayout(table, spec, meter));
-  RETURN_IF_ERROR(CheckFirstRowIsData(table, profile.layout()));
-  RETURN_IF_ERROR(FindRules(table, spec, effort, meter, profile));
-  return profile;
 }
 
 }  // namespace tabgen

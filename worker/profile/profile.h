@@ -1,7 +1,5 @@
-// Everything that is learned about a table before training.
+// Lists a table's dependencies in its profile, and orders its columns by them.
 #pragma once
-
-#include <functional>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -25,17 +23,5 @@ enum class ProfileEffort {
 // PAFT's order needs all dependencies, and so is always thorough.
 absl::Status AddDependencies(const Table& table, v1::ColumnOrder order, ProfileEffort effort,
                              WorkMeter& meter, v1::Profile& profile);
-
-// Adds the declared rules, the dependencies, the order and the facts to a profile that has only the
-// table's layout.
-absl::Status FindRules(const Table& table, const v1::TableSpec& spec, ProfileEffort effort,
-                       WorkMeter& meter, v1::Profile& profile);
-
-// Infers types, discovers and weighs dependencies, and orders the columns. The result depends on
-// the arguments alone, so a resumed job sees the same profile. `tick` is called often, from the
-// calling thread, and an error from it ends the work.
-absl::StatusOr<v1::Profile> ProfileTable(const Table& table, const v1::TableSpec& spec,
-                                         ProfileEffort effort,
-                                         const std::function<absl::Status()>& tick);
 
 }  // namespace tabgen

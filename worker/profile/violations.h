@@ -27,6 +27,7 @@ struct RuleCheck {
 
 // Checks `rows` against the profile's declared and well-supported dependencies, and its facts,
 // whether they are enforced or not. The same profile always gives the same rules in the same order.
+// A row breaks a rule about the items of an array if any of its items does.
 //
 // `profile` is that of `real`, as ProfileAsItIs makes it. `real` supplies each dependency's right
 // sides and each region's extent, and may be `rows` itself. Cells are read in the profile's formats

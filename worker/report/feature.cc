@@ -9,6 +9,7 @@
 #include "core/reserved_cells.h"
 #include "worker/profile/privacy/recognize.h"
 #include "worker/profile/privacy/stable_hash.h"
+#include "worker/profile/text_columns.h"
 #include "worker/report/respell.h"
 #include "worker/report/statistics.h"
 
@@ -24,22 +25,13 @@ struct Cells {
   std::vector<int32_t> codes;
 };
 
-// For each row of `lists`, the row of its first item, and lastly the number of items.
-std::vector<int64_t> ItemStarts(const TextColumn& lists) {
-  std::vector<int64_t> starts = {0};
-  for (const int32_t code : lists.codes) {
-    starts.push_back(starts.back() + ItemCount(lists.values[code]));
-  }
-  return starts;
-}
-
 Cells FindCells(const Feature& feature, const Table& outermost, std::vector<int64_t> places) {
   Cells cells = {.codes = std::vector<int32_t>(places.size(), kNoCell)};
   const Table* table = &outermost;
   for (const auto [column, item] : feature.path) {
     const TextColumn& lists = table->columns[column];
     if (lists.items == nullptr) return cells;
-    const std::vector<int64_t> starts = ItemStarts(lists);
+    const std::vector<int64_t> starts = ItemEdges(lists);
     for (int64_t& place : places) {
       const bool has_item = place != kNoCell && starts[place] + item < starts[place + 1];
       place = has_item ? starts[place] + item : kNoCell;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -68,19 +69,27 @@ Feature PartOf(Feature whole, std::string_view part) {
   return whole;
 }
 
+// `lines[].price` is `lines[0].price` in the first item.
+std::string NameInItem(std::string name, std::span<const Feature::Step> path) {
+  size_t end = name.size();
+  for (const Feature::Step& step : std::views::reverse(path)) {
+    end = std::string_view(name).substr(0, end).rfind("[]");
+    if (end == std::string::npos) break;
+    name.insert(end + 1, absl::StrCat(step.item));
+  }
+  return name;
+}
+
 class Lister {
  public:
   Lister(const Table* real, int privacy_threshold) : real_(real), threshold_(privacy_threshold) {}
 
-  // `item` leads to `table`, which is the outermost if it is empty.
-  void AddTable(const Table& table, const v1::TableLayout& layout, const Feature& item) {
+  // `path` leads to `table`, which is the outermost if it is empty.
+  void AddTable(const Table& table, const v1::TableLayout& layout,
+                const std::vector<Feature::Step>& path) {
     for (int i = 0; i < layout.columns_size(); ++i) {
       const v1::Column& column = layout.columns(i);
-      Feature whole = {.name = column.name(), .column = column, .path = item.path, .index = i};
-      if (!item.path.empty()) {
-        const bool is_plain = layout.columns_size() == 1;
-        whole.name = is_plain ? item.name : absl::StrCat(item.name, ".", column.name());
-      }
+      const Feature whole = {NameInItem(column.name(), path), column, path, i};
       Compared compared;
       compared.set_name(whole.name);
       compared.set_type(column.type());
@@ -129,9 +138,9 @@ class Lister {
     int longest = 0;
     for (const std::string& cell : lists.values) longest = std::max(longest, ItemCount(cell));
     for (int i = 0; i < std::min(longest, kComparedItems); ++i) {
-      Feature item = {.name = absl::StrCat(whole.name, "[", i, "]"), .path = whole.path};
-      item.path.push_back({whole.index, i});
-      AddTable(*lists.items, whole.column.items(), item);
+      std::vector<Feature::Step> path = whole.path;
+      path.push_back({whole.index, i});
+      AddTable(*lists.items, whole.column.items(), path);
     }
   }
 

@@ -32,7 +32,7 @@ class Frame {
   // All but the first `count` rows.
   Frame Skip(int64_t count) const { return Slice(count, rows_ - count); }
 
-  // The rows' cells as a table of their own, without the items of their lists.
+  // The rows' cells as a table of their own.
   Table Cells() const;
 
   // Where the rows came from.

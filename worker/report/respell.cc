@@ -17,6 +17,7 @@
 #include "core/status_macros.h"
 #include "core/time_format.h"
 #include "worker/profile/column_types.h"
+#include "worker/profile/text_columns.h"
 
 namespace tabgen::report {
 namespace {
@@ -120,19 +121,17 @@ absl::StatusOr<TextColumn> Respell(const TextColumn& other, const v1::CsvDialect
   const v1::Column format = IsNumeric(column) ? ChooseFormat(other, dialect, column) : column;
   const Texts real_texts(real.values.begin(), real.values.end());
   const RealSpelling spelling(real, &column);
-  TextColumn cells = {.name = real.name, .codes = other.codes, .storage = real.storage};
-  absl::flat_hash_map<std::string, int32_t> codes;
-  std::vector<int32_t> new_codes;
-  for (const std::string& cell : other.values) {
+  TextColumn cells = {
+      .name = real.name, .values = other.values, .codes = other.codes, .storage = real.storage};
+  RewriteValues(cells, [&](int32_t code) {
+    const std::string& cell = other.values[code];
+    // A file whose arrays are all empty has them as cells, since it shows no items.
+    if (column.type() == v1::COLUMN_TYPE_ARRAY && cell == "[]") return std::string("0");
     // `01/02` may stand in both tables and mean different days.
     const bool is_real = real_texts.contains(cell) &&
                          (!IsNumeric(column) || Meaning(cell, format) == Meaning(cell, column));
-    const auto [entry, is_new] =
-        codes.emplace(is_real ? cell : spelling.Spell(cell, format), cells.values.size());
-    if (is_new) cells.values.push_back(entry->first);
-    new_codes.push_back(entry->second);
-  }
-  for (int32_t& code : cells.codes) code = new_codes[code];
+    return is_real ? cell : spelling.Spell(cell, format);
+  });
   if (IsNumeric(column)) RETURN_IF_ERROR(CheckReadable(cells, real_texts, column));
   return cells;
 }

@@ -16,7 +16,7 @@
 #include "core/cell_format.h"
 #include "core/table_reader.h"
 #include "tests/status_testing.h"
-#include "tests/worker/profile/generated_table.h"
+#include "tests/worker/generated_table.h"
 
 namespace tabgen {
 namespace {
@@ -94,6 +94,30 @@ TEST(InferLayout, InfersEachType) {
       EXPECT_EQ(column.type(), type) << cells;
     }
   }
+}
+
+TEST(InferLayout, TellsTimesThatAreWrittenAsNumbersFromOtherNumbers) {
+  const auto clock = [](int i) { return i * 9 / 60 * 100 + i * 9 % 60; };
+  ExpectWrittenBack(Cells(161, [&](int i) { return absl::StrCat(clock(i)); }),
+                    v1::COLUMN_TYPE_DATETIME);
+  ExpectWrittenBack(
+      Cells(161, [&](int i) { return absl::StrCat(absl::Dec(clock(i), absl::kZeroPad4)); }),
+      v1::COLUMN_TYPE_DATETIME);
+  ExpectWrittenBack(Cells(161, [&](int i) { return absl::StrCat(clock(i), ".0"); }),
+                    v1::COLUMN_TYPE_DATETIME);
+  for (const int step : {9, 50}) {
+    ExpectWrittenBack(Cells(96, [&](int i) { return absl::StrCat(i / 2 * step); }),
+                      v1::COLUMN_TYPE_INTEGER);
+  }
+}
+
+TEST(InferLayout, ARankIsANumberAndNoKey) {
+  WorkMeter meter(absl::OkStatus);
+  const Table table =
+      GenerateTable("world_rank,row", 50, [](int i) { return std::vector{i + 1, i + 1}; });
+  ASSERT_OK_AND_ASSIGN(const v1::TableLayout layout, InferLayout(table, {}, meter));
+  EXPECT_EQ(layout.columns(0).type(), v1::COLUMN_TYPE_INTEGER);
+  EXPECT_EQ(layout.columns(1).type(), v1::COLUMN_TYPE_IDENTIFIER);
 }
 
 TEST(InferLayout, LearnsAFormatThatWritesEachCellBack) {

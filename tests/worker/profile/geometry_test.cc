@@ -5,8 +5,9 @@
 #include "absl/strings/str_cat.h"
 
 #include "tests/status_testing.h"
-#include "tests/worker/profile/generated_table.h"
+#include "tests/worker/generated_table.h"
 #include "worker/profile/geometry/area.h"
+#include "worker/profile/geometry/region.h"
 
 namespace tabgen {
 namespace {
@@ -42,6 +43,23 @@ TEST(AreaTest, FollowsAnOutlineOfManyCorners) {
     if (std::abs(beyond) < 0.001) continue;
     ASSERT_EQ(area.Contains(point), beyond < 0) << point.x << " " << point.y;
   }
+}
+
+TEST(RegionTest, CoversMostNewPointsAndIsNotFittedToAScatteredFew) {
+  Dice dice(1);
+  const Table table =
+      GenerateTable("x,y", 1012, [&](int) { return std::vector{dice(9999), dice(9999)}; });
+  v1::Column numbers;
+  numbers.set_type(v1::COLUMN_TYPE_INTEGER);
+  std::vector<int32_t> groups(1000, 0);
+  groups.resize(1012, 1);
+  const std::vector<v1::Region> regions =
+      FitRegions({table.columns[0], numbers}, {table.columns[1], numbers}, groups);
+  ASSERT_EQ(regions.size(), 1);
+  int covered = 0;
+  for (int i = 0; i < 1000; ++i)
+    covered += Covers(regions[0], {dice(9999) * 1.0, dice(9999) * 1.0});
+  EXPECT_GT(covered, 900);
 }
 
 TEST(GeoJsonTest, ReadsPolygonsAndPropertiesAndSkipsOtherGeometries) {

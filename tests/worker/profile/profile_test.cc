@@ -7,8 +7,9 @@
 #include "absl/strings/str_join.h"
 
 #include "tests/status_testing.h"
-#include "tests/worker/profile/generated_table.h"
+#include "tests/worker/generated_table.h"
 #include "worker/profile/column_order.h"
+#include "worker/profile/nested_layout.h"
 #include "worker/profile/prepare.h"
 
 namespace tabgen {
@@ -19,8 +20,8 @@ using testing::IsEmpty;
 using testing::UnorderedElementsAre;
 using Row = std::vector<int>;
 
-v1::Profile Profile(const Table& table, const v1::TableSpec& spec = {}) {
-  return ProfileTable(table, spec, ProfileEffort::kQuick, absl::OkStatus).value();
+v1::Profile Profile(Table table, const v1::TableSpec& spec = {}) {
+  return ProfileAsItIs(table, spec, ProfileEffort::kQuick, absl::OkStatus).value();
 }
 
 std::vector<std::string> Enforced(const v1::Profile& profile) {
@@ -200,7 +201,7 @@ TEST_F(ProfileTest, RefusesALineOfUnits) {
   std::string text = "mass,length\nkg,cm\n";
   for (int i = 0; i < 20; ++i) absl::StrAppend(&text, i * i, ",", i * i, "\n");
   ASSERT_OK_AND_ASSIGN(const Table table, ReadTable(text, "", {}));
-  EXPECT_THAT(ProfileTable(table, {}, ProfileEffort::kQuick, absl::OkStatus),
+  EXPECT_THAT(PrepareTable(table, {}, ProfileEffort::kQuick, absl::OkStatus),
               FailsWith(absl::StatusCode::kInvalidArgument, R"("kg" in column "mass")"));
 }
 
@@ -212,7 +213,7 @@ TEST_F(ProfileTest, StopsAtAnErrorFromTick) {
   });
   int ticks = 0;
   const auto tick = [&] { return ++ticks < 3 ? absl::OkStatus() : absl::CancelledError("stop"); };
-  EXPECT_THAT(ProfileTable(table, {}, ProfileEffort::kThorough, tick),
+  EXPECT_THAT(PrepareTable(table, {}, ProfileEffort::kThorough, tick),
               FailsWith(absl::StatusCode::kCancelled, "stop"));
   EXPECT_EQ(ticks, 3);
 }

@@ -9,7 +9,7 @@
 
 #include "tests/status_testing.h"
 #include "tests/text_proto.h"
-#include "tests/worker/profile/generated_table.h"
+#include "tests/worker/generated_table.h"
 #include "worker/profile/nested_layout.h"
 
 namespace tabgen {

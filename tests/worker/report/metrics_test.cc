@@ -81,6 +81,51 @@ TEST(MetricsTest, ACopyOfTheTrainingRowsFailsPrivacyAlone) {
   EXPECT_EQ(FigureOf(card, "dcr").value(), 0);
 }
 
+// The first 8,000 rows alone would give a standard error of 0.28.
+TEST(MetricsTest, MemorisedLooksUpMoreRowsForATinyHoldout) {
+  const std::string real = FlatsCsv(60'000, 1);
+  ASSERT_OK_AND_ASSIGN(
+      const EvaluationOutput output,
+      RunTrial(
+          {real, {FlatsCsv(60'000, 3), real, FlatsCsv(500, 4)}, FlatsCsv(100, 2), {"distance"}}));
+  const auto memorised = [&](int file) {
+    return FigureOf(output.evaluation.scorecards(file), "memorised");
+  };
+  EXPECT_NEAR(memorised(0).value(), 0, 0.3);
+  EXPECT_EQ(memorised(0).grade(), v1::GRADE_GOOD);
+  EXPECT_FALSE(memorised(0).has_real());
+  EXPECT_EQ(memorised(1).grade(), v1::GRADE_POOR);
+  EXPECT_EQ(memorised(2).grade(), v1::GRADE_UNSPECIFIED);
+  EXPECT_THAT(memorised(2).caveat(), HasSubstr("noisy"));
+}
+
+TEST(MetricsTest, RulesAboutItemsAreCountedByRow) {
+  const auto orders = [](int broken_rows) {
+    std::string lines;
+    for (int row = 0; row < 200; ++row) {
+      absl::StrAppend(&lines, R"({"shop":)", row % 7, R"(,"lines":[)");
+      for (int item = 0; item <= row % 3; ++item) {
+        const int kind = (row / 3 + item) % 6;
+        absl::StrAppend(&lines, item > 0 ? "," : "", R"({"kind":"kind )", kind, R"(","price":)",
+                        kind / 2 + (row < broken_rows ? 1 : 0), "}");
+      }
+      lines += "]}\n";
+    }
+    return lines;
+  };
+  ASSERT_OK_AND_ASSIGN(const EvaluationOutput output,
+                       RunTrial({.real = orders(0),
+                                 .synthetic = {orders(0), orders(50), R"({"shop":1,"lines":[]})"},
+                                 .metrics = {"rules", "shape"},
+                                 .extension = ".jsonl"}));
+  const auto& cards = output.evaluation.scorecards();
+  const std::string rule = "lines[].kind -> lines[].price";
+  EXPECT_EQ(RuleOf(cards[0], rule).grade(), v1::GRADE_GOOD);
+  EXPECT_EQ(RuleOf(cards[1], rule).rate(), 0.25);
+  EXPECT_EQ(RuleOf(cards[2], rule).name(), rule);
+  EXPECT_EQ(std::ranges::count(cards[0].columns(), "lines[1].price", &v1::ColumnScore::column), 1);
+}
+
 TEST(MetricsTest, ShuffledColumnsFailDetectionUtilityAndFacts) {
   Trial trial = FlatsTrial({ShuffleColumns(FlatsCsv(1000, 1))});
   trial.target = "rent";
@@ -256,6 +301,28 @@ TEST(MetricsTest, InventedKeysMustBeUniqueAndAgreeWithThemselves) {
   EXPECT_EQ(RuleOf(cards[1], "order_id is unique").rate(), 0.25);
   EXPECT_GT(RuleOf(cards[1], "customer_id -> city").rate(), 0.5);
   EXPECT_GT(FigureOf(cards[1], "violations").value(), 0.5);
+}
+
+TEST(MetricsTest, ANewKeyOwesNothingToTheRealOneThatItEquals) {
+  const auto trips = [](int shift) {
+    std::string csv = "van_id,town\n";
+    for (int i = 0; i < 1500; ++i) {
+      const int van = i % 50;
+      absl::StrAppend(&csv, "V", 100 + (van + shift) % 50, ",town ", van == 0 ? 0 : i / 50 % 7,
+                      "\n");
+    }
+    return csv;
+  };
+  EXPECT_THAT(Score({trips(0), {trips(1)}, "", {"rules"}}).rules(), IsEmpty());
+}
+
+TEST(MetricsTest, OneBreakInThreeRowsIsNoPoorGrade) {
+  const v1::Scorecard card = Score(
+      FlatsTrial({"town,region,area,rent,lift\ntown A,south,30,300,no\ntown A,north,30,300,no\n"
+                  "town A,north,40,400,no\n"},
+                 {"rules"}));
+  EXPECT_NEAR(RuleOf(card, "town -> region").rate(), 1.0 / 3, 1e-9);
+  EXPECT_NE(RuleOf(card, "town -> region").grade(), v1::GRADE_POOR);
 }
 
 TEST(MetricsTest, TheResultIsRepeatable) {

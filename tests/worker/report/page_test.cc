@@ -174,5 +174,11 @@ TEST(PageTest, ShowsNoRareValueAndNoOutlier) {
   }
 }
 
+TEST(PageTest, AConstantThatManyRowsHoldIsNamedExactly) {
+  std::string csv = "year,size\n";
+  for (int i = 0; i < 50; ++i) absl::StrAppend(&csv, "2013,", i % 7, "\n");
+  EXPECT_THAT(RunTrial({csv, {csv}, "", {"shape"}}).value().page, HasSubstr(">2013</text>"));
+}
+
 }  // namespace
 }  // namespace tabgen::report

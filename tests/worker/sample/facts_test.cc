@@ -181,6 +181,29 @@ TEST_P(FactsTest, ColumnsThatAreZeroTogetherAreNoMultiples) {
   EXPECT_THAT(FactNames(coding), testing::Each(testing::Not(testing::HasSubstr("*"))));
 }
 
+TEST_P(FactsTest, ARoughSumIsNotSolvedForATermAsSmallAsItsRemainder) {
+  Sample(RandomCsv("planned,actual,delay", 2000, [](const Below& below) {
+    const int planned = below(20000);
+    const int delay = below(30);
+    return absl::StrCat(planned, ",", planned + delay + (below(3) == 0 ? 40 : 0), ",", delay);
+  }));
+  EXPECT_THAT(FactNames(coding), testing::Each(testing::Not(testing::StartsWith("delay ="))));
+}
+
+TEST_P(FactsTest, TimesThatAreWrittenAsNumbersDifferByMinutes) {
+  const auto clock = [](int minutes) { return minutes / 60 * 100 + minutes % 60; };
+  const std::string csv = RandomCsv("planned,delay,actual", 2000, [&](const Below& below) {
+    const int planned = 5 * below(270);
+    const int delay = below(90);
+    return absl::StrCat(clock(planned), ",", delay, ",", clock(planned + delay));
+  });
+  for (const TextRow& row : Sample(csv)) {
+    const int planned = std::stoi(row[0]);
+    ASSERT_LT(planned % 100, 60);
+    ASSERT_EQ(row[2], absl::StrCat(clock(planned / 100 * 60 + planned % 100 + std::stoi(row[1]))));
+  }
+}
+
 // Nine round islands, three to a side.
 TEST_P(FactsTest, KeepsPointsOnTheirIsland) {
   const auto distance = [](int island, double x, double y) {
@@ -229,7 +252,7 @@ TEST(AccidentalFactsTest, IndependentColumnsHaveNone) {
 TEST(AccidentalFactsTest, TurningOffAnUnknownFactIsAnError) {
   v1::TableSpec spec;
   spec.add_disabled_facts("a <= b");
-  EXPECT_THAT(ProfileTable(ReadTable("a,b\n1,2\n", "t.csv", {}).value(), spec,
+  EXPECT_THAT(PrepareTable(ReadTable("a,b\n1,2\n", "t.csv", {}).value(), spec,
                            ProfileEffort::kQuick, absl::OkStatus),
               FailsWith(absl::StatusCode::kInvalidArgument, "\"a <= b\""));
 }

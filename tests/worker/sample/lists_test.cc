@@ -66,6 +66,32 @@ TEST(ListsTest, TagsKeepTheirFormatAndOrderAndNeverRepeat) {
   EXPECT_GE(longest, 5);
 }
 
+TEST(ListsTest, AFewRecurringListsOfTagsKeepTheirRulesAndStillHideARareOne) {
+  int row = 0;
+  const std::string csv = RandomCsv("network,sources", 600, [&](const Below& below) -> std::string {
+    if (++row == 1) return "north,|north|canary|";
+    if (below(2) == 0) return "west,|west|";
+    return below(2) == 0 ? "north,|north|" : "north,|north|west|";
+  });
+  const v1::RowCoding coding = CodeTable(csv).coding;
+  ASSERT_EQ(coding.layout().columns(1).type(), v1::COLUMN_TYPE_TAGS);
+  std::set<std::string> lines;
+  for (const auto rows = SampleIgnorantly(coding, 500).value(); const TextRow& sampled : rows) {
+    lines.insert(absl::StrJoin(sampled, ","));
+  }
+  EXPECT_THAT(lines, ElementsAre("north,|north|", "north,|north|west|", "west,|west|"));
+}
+
+TEST(ListsTest, RecurringListsOfAddressesAreStillInvented) {
+  const std::string csv = RandomCsv("size,copied", 300, [](const Below& below) {
+    return absl::StrCat(below(9), below(2) == 0 ? ",|ann@x.org|" : ",|bo@x.org|ann@x.org|");
+  });
+  for (const auto rows = SampleIgnorantly(CodeTable(csv).coding, 100).value();
+       const TextRow& row : rows) {
+    ASSERT_THAT(row[1], testing::Not(testing::HasSubstr("|ann@")));
+  }
+}
+
 // With three words, a model that knows nothing would hit the input's runs all the time.
 TEST(ListsTest, TextRepeatsNoRareTextAndNoRareRun) {
   std::vector<std::string> texts;

@@ -83,7 +83,7 @@ const std::vector<Kind>& Kinds() {
        [](const Below& below) {
          std::string tags = Pick(below, {"ash", "elm", "fir", "oak"});
          for (int more = below(3); more > 0; --more)
-           tags += "; " + Pick(below, {"ash", "oak", "yew"});
+           tags += "; " + Pick(below, {"ash", "box", "oak", "yew"});
          return tags;
        }},
       {"note", COLUMN_TYPE_TEXT, "[a-zé]+( [a-zé]+)*",

@@ -15,6 +15,7 @@
 #include "worker/profile/geometry/area.h"
 #include "worker/profile/geometry/region.h"
 #include "worker/profile/number_scale.h"
+#include "worker/profile/privacy/vocabulary.h"
 #include "worker/profile/timetable.h"
 
 namespace tabgen {
@@ -48,10 +49,17 @@ Judge JudgeOf(const v1::Implication& implication, RuleColumns columns) {
     int32_t consequence;
   };
   std::vector<Rule> rules;
+  // A new key that equals a real one is not that key, and owes nothing to its rows.
+  const auto is_invented = [&](int index, const std::string& text) {
+    const v1::Column& column = columns[index]->column();
+    return IsInvented(column.type()) && !IsMissing(text, column);
+  };
   for (const auto& rule : implication.rules()) {
+    if (is_invented(0, rule.condition()) || is_invented(1, rule.consequence())) continue;
     rules.push_back({columns[0]->IdOfText(rule.condition()), rule.negated(),
                      columns[1]->IdOfText(rule.consequence())});
   }
+  if (rules.empty()) return nullptr;
   return [columns, rules = std::move(rules)](int64_t row) {
     Verdict verdict = Verdict::kSaysNothing;
     for (const Rule& rule : rules) {
@@ -101,7 +109,7 @@ Judge JudgeOfSupport(RuleColumns columns, const v1::Profile& profile) {
   for (int64_t row = 0; int32_t& group : groups) group = category->RealId(row++);
   absl::flat_hash_map<int32_t, v1::Region> regions;
   for (v1::Region& region : FitRegions(x->real(), y->real(), groups)) {
-    if (!CoversNothing(region)) regions[region.piece()].Swap(&region);
+    regions[region.piece()].Swap(&region);
   }
   return OfNumbers(columns.last(2), [category, x, y, regions = std::move(regions)](int64_t row) {
     const auto found = regions.find(category != nullptr ? category->id(row) : 0);

@@ -17,6 +17,7 @@
 #include "worker/profile/declared/values.h"
 #include "worker/profile/geometry/geojson.h"
 #include "worker/profile/number_scale.h"
+#include "worker/profile/text_columns.h"
 #include "worker/profile/violations.h"
 
 namespace tabgen {
@@ -36,8 +37,7 @@ std::string_view LessSign(bool strict) { return strict ? " < " : " <= "; }
 // The property whose values are those of the most rows' cells. `wanted`, unless that is empty.
 absl::StatusOr<std::string> MatchProperty(const std::vector<Feature>& features,
                                           const TextColumn& cells, const std::string& wanted) {
-  std::vector<int64_t> counts(cells.values.size());
-  for (const int32_t code : cells.codes) ++counts[code];
+  const std::vector<int64_t> counts = CountValues(cells);
   absl::flat_hash_map<std::string_view, int64_t> rows_of_value;
   for (size_t code = 0; code < counts.size(); ++code) {
     rows_of_value[cells.values[code]] = counts[code];

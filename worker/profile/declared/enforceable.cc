@@ -21,8 +21,7 @@ int IndexOf(const PreparedTable& prepared, const std::string& name) {
 // A column that is unique in every sample determines all others unaided.
 void ReleaseDependenciesOnKeys(PreparedTable& prepared) {
   const auto is_key = [&](const std::string& name) {
-    const auto& invention = prepared.protection.columns[IndexOf(prepared, name)].invention;
-    return invention && (invention->unique() || invention->has_counter());
+    return prepared.protection.columns[IndexOf(prepared, name)].IsUniqueInSamples();
   };
   for (v1::Dependency& dependency : *prepared.profile.mutable_dependencies()) {
     if (std::ranges::any_of(dependency.lhs(), is_key)) dependency.set_enforced(false);

@@ -191,7 +191,7 @@ std::optional<double> RelativeRemainder(const Candidate& candidate) {
         candidate.formula, count,
         [&](int i) { return Operand{candidate.terms[i]->column->column(), term(i)}; },
         result.column());
-    return size > 0 ? std::abs(result.number(row) - value) : NAN;
+    return size > 0 ? std::abs(term(count) - value) : NAN;
   };
   const auto usual_miss = [&](int swapped) {
     auto misses = OnTrialRows(result, [&](int64_t row) { return miss(row, swapped); });
@@ -203,7 +203,8 @@ std::optional<double> RelativeRemainder(const Candidate& candidate) {
   if (count == 1 && remainder > 1.5 * last_digit && remainder > kFactorError * usual_miss(0))
     return std::nullopt;
   double worst = 0;
-  for (int i = 0; i < count; ++i) {
+  // The result counts too, or a sum that is too rough for one of its terms would be solved for it.
+  for (int i = 0; i <= count; ++i) {
     const double share = remainder / usual_miss(i);
     if (std::isnan(share) || share > kMostRemainder) return std::nullopt;
     worst = std::max(worst, share);

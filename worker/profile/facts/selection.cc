@@ -34,6 +34,7 @@ Selection::Selection(const v1::TableSpec& spec, v1::Profile& profile)
   PlaceGivenFacts();
   for (v1::Dependency& dependency : *profile.mutable_dependencies()) TakeDependency(dependency);
   for (const v1::Fact& fact : profile.facts()) {
+    unknown_names_.erase(fact.name());
     if (fact.declared()) TakeDeclared(fact);
   }
 }
@@ -80,7 +81,6 @@ void Selection::TakeDependency(v1::Dependency& dependency) {
 // It is kept in any order, so a better one is only tried for.
 void Selection::TakeDeclared(const v1::Fact& fact) {
   const Names columns(fact.columns().begin(), fact.columns().end());
-  unknown_names_.erase(fact.name());
   listed_.emplace(fact.kind_case(), columns);
   if (2 * fact.exceptions() > profile_.row_count())
     narrowed_.insert(columns.begin(), columns.end());

@@ -11,16 +11,20 @@
 #include <utility>
 
 #include "worker/profile/interval.h"
+#include "worker/profile/privacy/stable_hash.h"
 
 namespace tabgen {
 namespace {
 
 using Intervals = std::vector<Interval>;
 
-constexpr size_t kNeighbours = 14;
-// A neighbour this many times as far as the middle one lies across a gap.
-constexpr double kGapFactor = 2.5;
-constexpr int kLeastHulls = 6;
+constexpr size_t kNeighbours = 20;
+// A neighbour this many times as far as the last of the nearest third lies across a gap.
+constexpr double kGapFactor = 2;
+constexpr int kLeastHulls = 8;
+// One point in this many tries out the region of the others.
+constexpr size_t kPointsPerTrial = 5;
+constexpr double kMostMissed = 0.4;
 constexpr size_t kLeastRowsInHeap = 5;
 constexpr size_t kMostHeaps = 4000;
 constexpr size_t kMostPoints = 30000;
@@ -150,6 +154,21 @@ v1::Region FitRegion(std::vector<Point> points, double aspect) {
   return region;
 }
 
+// The region of a few scattered points would only hold new ones close to them.
+bool WouldCoverNewPoints(std::span<const Point> points, double aspect) {
+  std::vector<Point> known;
+  std::vector<Point> trials;
+  for (size_t i = 0; i < points.size(); ++i) {
+    // By lot, since rows may come in any pattern.
+    (HashBelow(MixHash(0, i), kPointsPerTrial) == 0 ? trials : known).push_back(points[i]);
+  }
+  if (known.empty() || trials.empty()) return false;
+  const v1::Region region = FitRegion(std::move(known), aspect);
+  const auto missed =
+      std::ranges::count_if(trials, [&](Point point) { return !Covers(region, point); });
+  return static_cast<double>(missed) <= kMostMissed * static_cast<double>(trials.size());
+}
+
 double QuartileRange(const ColumnView& column) {
   const std::vector<int32_t>& codes = column.number_codes();
   return column.NumberOfCode(codes[codes.size() * 3 / 4]) -
@@ -167,15 +186,12 @@ std::vector<v1::Region> FitRegions(const ColumnView& x, const ColumnView& y,
   }
   std::vector<v1::Region> regions;
   for (auto& [group, points] : points_of_group) {
-    regions.push_back(FitRegion(std::move(points), QuartileRange(x) / QuartileRange(y)));
+    const double aspect = QuartileRange(x) / QuartileRange(y);
+    if (!WouldCoverNewPoints(points, aspect)) continue;
+    regions.push_back(FitRegion(std::move(points), aspect));
     regions.back().set_piece(group);
   }
   return regions;
-}
-
-bool CoversNothing(const v1::Region& region) {
-  return std::ranges::all_of(region.strips(),
-                             [](const v1::Region::Strip& strip) { return strip.bounds().empty(); });
 }
 
 bool Covers(const v1::Region& region, Point point) {

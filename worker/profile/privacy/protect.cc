@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 
 #include "core/cell_format.h"
@@ -12,6 +11,7 @@
 #include "worker/profile/privacy/prefix.h"
 #include "worker/profile/privacy/stand_ins.h"
 #include "worker/profile/privacy/vocabulary.h"
+#include "worker/profile/text_columns.h"
 
 namespace tabgen {
 namespace {
@@ -57,24 +57,9 @@ Replacements Withhold(const Vocabulary& vocabulary) {
   return replacements;
 }
 
-// Values that get the same text become one.
 void Replace(Replacements replacements, TextColumn& cells) {
-  absl::flat_hash_map<std::string, int32_t> code_of_text;
-  std::vector<std::string> values;
-  std::vector<int32_t> new_codes;
-  for (size_t code = 0; code < replacements.size(); ++code) {
-    std::string& text = replacements[code] ? *replacements[code] : cells.values[code];
-    const auto [entry, added] = code_of_text.try_emplace(text, values.size());
-    if (added) values.push_back(std::move(text));
-    new_codes.push_back(entry->second);
-  }
-  cells.values = std::move(values);
-  for (int32_t& code : cells.codes) code = new_codes[code];
-}
-
-bool IsPublic(const v1::Column& column, const v1::TableSpec& spec) {
-  return std::ranges::any_of(spec.columns(), [&](const v1::ColumnSpec& request) {
-    return request.is_public() && request.name() == column.name();
+  RewriteValues(cells, [&](int32_t code) {
+    return std::move(replacements[code]).value_or(std::move(cells.values[code]));
   });
 }
 
@@ -119,7 +104,6 @@ std::vector<ColumnProtection> ProtectColumns(Table& table, v1::TableLayout& layo
     meter.Spend(table.row_count() + kWorkPerValue * vocabulary.protected_values);
     const Treatment treatment = ChooseTreatment(vocabulary, column, are_words);
     if (treatment == Treatment::kNone) continue;
-    protection.changed = true;
     column.set_protected_share(static_cast<double>(vocabulary.protected_rows) /
                                static_cast<double>(table.row_count()));
     if (treatment == Treatment::kWithhold) {
@@ -141,6 +125,12 @@ std::vector<ColumnProtection> ProtectColumns(Table& table, v1::TableLayout& layo
 }
 
 }  // namespace
+
+bool IsPublic(const v1::Column& column, const v1::TableSpec& spec) {
+  return std::ranges::any_of(spec.columns(), [&](const v1::ColumnSpec& request) {
+    return request.is_public() && request.name() == column.name();
+  });
+}
 
 Protection Protect(Table& table, v1::TableLayout& layout, const v1::TableSpec& spec,
                    WorkMeter& meter) {

@@ -25,10 +25,12 @@ inline bool IsWithheld(std::string_view cell) { return cell.starts_with(kWithhel
 
 // What was done to one column.
 struct ColumnProtection {
+  bool IsUniqueInSamples() const {
+    return invention && (invention->unique() || invention->has_counter());
+  }
+
   // The fewest holders that a value needs. 1 for a public column.
   int32_t threshold = 1;
-  // Whether any cell has another text now.
-  bool changed = false;
   // Set if the cells are now stand-ins, for which an `Inventor` makes up cells. Only then have
   // different values become equal, so that the column may not determine what it did.
   std::optional<v1::Invention> invention;
@@ -39,6 +41,9 @@ struct Protection {
   // The words of the table's personal names, in lower case.
   absl::flat_hash_set<std::string> name_words;
 };
+
+// Whether the spec lets all of the column's values be reproduced.
+bool IsPublic(const v1::Column& column, const v1::TableSpec& spec);
 
 // Replaces each rare or personal text by a look-alike, a stand-in or a mark, and sets the layout's
 // `protected_share`. The same input gives the same table. Leaves alone numbers, missing cells,

@@ -39,6 +39,7 @@ constexpr std::string_view kPersonWords =
     "mother rep by";
 constexpr std::string_view kPostcodeWords = "zip zipcode postcode postal postalcode plz";
 constexpr std::string_view kPersonalKeyWords = "ssn iban passport mrn username login";
+constexpr std::string_view kRankWords = "rank ranking placing position";
 constexpr std::string_view kKeyWords = "id uuid guid key pk sku identifier";
 constexpr std::string_view kWeakKeyWords =
     "no nr num number code ref reference serial index account token hash";
@@ -182,8 +183,9 @@ bool AreRandomDigits(const Evidence& column) {
          !column.Most(0.5, [](std::string_view cell) { return cell.ends_with('0'); });
 }
 
-// Enough whole numbers in a row are no measurement, unless they are years.
+// Enough whole numbers in a row are no measurement, unless they are years or ranks.
 bool IsRowCounter(const Evidence& column) {
+  if (column.HeaderEndsIn(kRankWords)) return false;
   const std::optional<v1::Invention::Counter> counter = column.Counter();
   if (!counter || counter->step() != 1) return false;
   const bool are_years = column.Most(1, [](std::string_view cell) {

@@ -13,15 +13,10 @@
 #include "worker/profile/privacy/personal_cells.h"
 #include "worker/profile/privacy/protect.h"
 #include "worker/profile/privacy/recognize.h"
+#include "worker/profile/text_columns.h"
 
 namespace tabgen {
 namespace {
-
-bool IsNameWord(std::string_view word, const NameWords& name_words) {
-  word = absl::StripAsciiWhitespace(word);
-  return !word.empty() && !absl::ascii_islower(word.front()) &&
-         name_words.contains(absl::AsciiStrToLower(word));
-}
 
 // Keys such as `mary92` are names, whose common words must not be kept as a code's are.
 v1::ColumnType TypeOfColumn(const TextColumn& cells, const v1::Column& column,
@@ -49,6 +44,12 @@ v1::ColumnType TypeOfValue(std::string_view text, v1::ColumnType column_type) {
 }  // namespace
 
 std::string WithheldMark(const Value& value) { return absl::StrCat(kWithheldMark, value.code); }
+
+bool IsNameWord(std::string_view word, const NameWords& name_words) {
+  word = absl::StripAsciiWhitespace(word);
+  return !word.empty() && !absl::ascii_islower(word.front()) &&
+         name_words.contains(absl::AsciiStrToLower(word));
+}
 
 bool IsPersonal(v1::ColumnType type) {
   return type == v1::COLUMN_TYPE_EMAIL || type == v1::COLUMN_TYPE_PHONE ||
@@ -90,8 +91,7 @@ Vocabulary ListVocabulary(const TextColumn& cells, const v1::Column& column, con
                           const NameWords& name_words, bool are_words) {
   Vocabulary vocabulary = {
       .cells = &cells, .type = TypeOfColumn(cells, column, name_words), .rarity = rarity};
-  std::vector<int64_t> counts(cells.values.size());
-  for (const int32_t code : cells.codes) ++counts[code];
+  std::vector<int64_t> counts = CountValues(cells);
   for (int64_t row = 0; row < std::ssize(cells.codes); ++row) {
     const int32_t code = cells.codes[row];
     const int64_t rows = std::exchange(counts[code], 0);

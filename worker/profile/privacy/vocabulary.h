@@ -23,6 +23,9 @@ using Replacements = std::vector<std::optional<std::string>>;
 // Words of personal names, in lower case.
 using NameWords = absl::flat_hash_set<std::string>;
 
+// Whether a word of a text is capitalised and among them.
+bool IsNameWord(std::string_view word, const NameWords& name_words);
+
 // The text for a value that is left out altogether.
 std::string WithheldMark(const Value& value);
 

@@ -8,6 +8,7 @@
 
 #include "core/reserved_cells.h"
 #include "worker/profile/column_view.h"
+#include "worker/profile/text_columns.h"
 
 namespace tabgen {
 namespace {
@@ -37,8 +38,7 @@ bool SpellsMissing(std::string_view cell) {
 }
 
 ColumnCells::ColumnCells(const TextColumn& column) {
-  std::vector<int32_t> counts(column.values.size());
-  for (const int32_t code : column.codes) ++counts[code];
+  const std::vector<int64_t> counts = CountValues(column);
   present.reserve(counts.size());
   for (size_t i = 0; i < counts.size(); ++i) {
     const std::string_view text = column.values[i];

@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 
+#include "worker/profile/privacy/protect.h"
 #include "worker/profile/privacy/rarity.h"
 #include "worker/report/metrics/registry.h"
 #include "worker/report/respell.h"
@@ -18,10 +19,9 @@ constexpr Limits kLimits = {.good = 0.01, .fair = 0.1};
 
 // Keys such as row numbers are bound to recur, so identifiers are not among these.
 bool IsSecret(const v1::Column& column, const Reference& reference) {
-  const auto& specs = reference.table_spec.columns();
-  const auto given = std::ranges::find(specs, column.name(), &v1::ColumnSpec::name);
-  if (given != specs.end() && given->is_public()) return false;
-  if (column.type() == v1::COLUMN_TYPE_IDENTIFIER) return false;
+  if (IsPublic(column, reference.table_spec) || column.type() == v1::COLUMN_TYPE_IDENTIFIER) {
+    return false;
+  }
   return column.type() == v1::COLUMN_TYPE_TEXT || reference.features.IsLeftOut(column.name());
 }
 

@@ -1,5 +1,6 @@
 // How often rows break each declared or discovered rule, overall and by category.
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <optional>
 #include <string>
@@ -24,6 +25,11 @@ struct Checked {
 
 struct Count {
   double rate() const { return applies == 0 ? 0 : static_cast<double>(broken) / applies; }
+  // Its standard error. The added rows keep one break in three from proving anything.
+  double noise() const {
+    const double share = (broken + 2.0) / (applies + 4.0);
+    return std::sqrt(share * (1 - share) / applies);
+  }
 
   int64_t applies = 0;
   int64_t broken = 0;
@@ -35,12 +41,13 @@ bool IsAboutInventedCells(const RuleCheck& rule, const Reference& reference) {
 }
 
 // Free text is written anew, so what went with one whole real text binds nobody.
-bool IsFoundInText(const RuleCheck& rule, const Reference& reference) {
+bool IsFoundInText(const RuleCheck& rule, const v1::TableLayout& layout) {
   const auto is_its_text = [&](const v1::Column& column) {
-    return column.type() == v1::COLUMN_TYPE_TEXT &&
-           std::ranges::count(rule.columns, column.name()) > 0;
+    return column.type() == v1::COLUMN_TYPE_TEXT
+               ? std::ranges::count(rule.columns, column.name()) > 0
+               : IsFoundInText(rule, column.items());
   };
-  return !rule.declared && std::ranges::any_of(reference.profile.layout().columns(), is_its_text);
+  return !rule.declared && std::ranges::any_of(layout.columns(), is_its_text);
 }
 
 // A row breaks this if an earlier one has its key.
@@ -80,7 +87,9 @@ absl::StatusOr<Checked> Check(const Reference& reference, const Table& known, co
     }
     rules[i] = std::move((*among_themselves)[i]);
   }
-  std::erase_if(rules, [&](const RuleCheck& rule) { return IsFoundInText(rule, reference); });
+  std::erase_if(rules, [&](const RuleCheck& rule) {
+    return IsFoundInText(rule, reference.profile.layout());
+  });
   for (const int key : UniqueKeys(reference)) {
     rules.push_back(CheckUnique(rows.columns[key], reference.profile.layout().columns(key)));
   }
@@ -148,7 +157,8 @@ v1::RuleScore ScoreRule(const Checked& synthetic, const Checked& real, size_t ru
   if (count.applies > 0) {
     const double noise =
         ShareNoise(real_count.rate(), count.applies, std::max<int64_t>(real_count.applies, 1));
-    score.set_grade(Judge(count.rate() - real_count.rate(), noise, kLimits));
+    score.set_grade(
+        Judge(count.rate() - real_count.rate(), std::max(noise, count.noise()), kLimits));
   }
   AddCategories(synthetic, real, rule, reference, score);
   return score;

@@ -79,10 +79,12 @@ void Axis::FitNumbers(std::span<const double> sorted, int bins) {
   if (sorted.size() <= 2 * tail) return;
   double low = sorted[tail];
   double high = sorted[sorted.size() - 1 - tail];
+  const auto is_common = [&](double number) {
+    return std::ranges::ssize(std::ranges::equal_range(sorted, number)) >= threshold_;
+  };
   // A short scale, such as a rating's, keeps all its common values.
   const auto fits = [&](double number) {
-    return high - low + 1 < bins && high + 1 > high && low - 1 < low &&
-           std::ranges::ssize(std::ranges::equal_range(sorted, number)) >= threshold_;
+    return high - low + 1 < bins && high + 1 > high && low - 1 < low && is_common(number);
   };
   while (fits(low - 1)) --low;
   while (fits(high + 1)) ++high;
@@ -90,7 +92,7 @@ void Axis::FitNumbers(std::span<const double> sorted, int bins) {
   const double range = low < high ? high / bins - low / bins : std::abs(low) / bins;
   width_ = std::isnormal(range) ? RoundAmount(range) : 1;
   const bool whole = std::ranges::all_of(sorted, [](double x) { return x == std::round(x); });
-  if (whole) width_ = std::max(width_, 1.0);
+  if (whole) width_ = low == high && is_common(low) ? 1 : std::max(width_, 1.0);
   if (!whole || width_ > 1) name_offset_ = 0;
   first_ = std::floor(low / width_ + kEdgeTolerance);
   size_ = static_cast<int>(std::floor(high / width_ + kEdgeTolerance) - first_) + 1;

@@ -9,7 +9,7 @@
 
 #include "gtest/gtest.h"
 
-#include "tests/worker/profile/generated_table.h"
+#include "tests/worker/generated_table.h"
 
 namespace tabgen {
 namespace {

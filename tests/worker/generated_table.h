@@ -26,12 +26,23 @@ class Dice {
   std::mt19937 random_;
 };
 
+using Below = std::function<int(int)>;
+
+// `header`, and `rows` lines from `line`, which is given dice. Always the same.
+inline std::string RandomCsv(const std::string& header, int64_t rows,
+                             const std::function<std::string(const Below&)>& line) {
+  const Below below = Dice(static_cast<uint32_t>(rows));
+  std::string csv = header + "\n";
+  for (int64_t i = 0; i < rows; ++i) csv += line(below) + "\n";
+  return csv;
+}
+
 // The columns are named by `header`, or by number if it is empty.
 inline Table GenerateTable(const std::string& header, int rows,
                            const std::function<std::vector<int>(int row)>& make_row) {
-  std::string text = header;
-  for (int row = 0; row < rows; ++row)
-    absl::StrAppend(&text, "\n", absl::StrJoin(make_row(row), ","));
+  int row = 0;
+  const std::string text =
+      RandomCsv(header, rows, [&](const Below&) { return absl::StrJoin(make_row(row++), ","); });
   v1::ReadOptions options;
   options.set_no_header(header.empty());
   return ReadTable(text, "", options).value();
