@@ -75,8 +75,7 @@ class DatasetService final : public v1::DatasetService::Service {
  private:
   absl::StatusOr<v1::Dataset> Receive(const Tenant& tenant, const grpc::ServerContext& context,
                                       grpc::ServerReader<v1::UploadDatasetRequest>& reader) {
-    v1::UploadDatasetRequest request;
-    reader.Read(&request);
+    ASSIGN_OR_RETURN(v1::UploadDatasetRequest request, ReadFirst(reader));
     ASSIGN_OR_RETURN(Upload upload, Upload::Begin(storage_, tenant, request.header()));
     if (upload.existing().has_value()) return *upload.existing();
     do {

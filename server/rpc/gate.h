@@ -9,6 +9,7 @@
 #include "absl/base/thread_annotations.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
 #include "grpcpp/server_context.h"
 #include "grpcpp/support/status.h"
@@ -38,6 +39,15 @@ class Gate {
 };
 
 inline absl::Status CallerGone() { return absl::CancelledError("the caller has gone"); }
+
+// A message that cannot be parsed is left half filled, and must not be taken for a header.
+template <typename Request, template <typename> typename Reader>
+absl::StatusOr<Request> ReadFirst(Reader<Request>& reader) {
+  if (Request request; reader.Read(&request)) return request;
+  return absl::InvalidArgumentError(
+      "the stream's first message is missing or malformed; send one, with all of its text in "
+      "UTF-8");
+}
 
 // Sends pieces of bytes as the `data` of a stream's messages.
 template <typename Response, template <typename> typename Writer>

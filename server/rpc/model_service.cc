@@ -64,8 +64,7 @@ class ModelService final : public v1::ModelService::Service {
                            grpc::ServerReader<v1::ImportModelRequest>* reader,
                            v1::ImportModelResponse* response) override {
     return gate_.ForTenant(context, [&](const Tenant& tenant) -> absl::Status {
-      v1::ImportModelRequest request;
-      reader->Read(&request);
+      ASSIGN_OR_RETURN(v1::ImportModelRequest request, ReadFirst(*reader));
       ASSIGN_OR_RETURN(ModelImport files, ModelImport::Begin(storage_, tenant, request));
       do {
         RETURN_IF_ERROR(files.Append(request.data()));

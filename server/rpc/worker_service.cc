@@ -55,8 +55,7 @@ class WorkerService final : public v1::WorkerService::Service {
                            grpc::ServerReader<v1::WriteObjectRequest>* reader,
                            v1::WriteObjectResponse* /*response*/) override {
     return gate_.ForWorker(context, [&](const Policy& /*policy*/) -> absl::Status {
-      v1::WriteObjectRequest request;
-      reader->Read(&request);
+      ASSIGN_OR_RETURN(v1::WriteObjectRequest request, ReadFirst(*reader));
       ASSIGN_OR_RETURN(TaskOutput output, TaskOutput::Begin(storage_, request));
       do {
         RETURN_IF_ERROR(output.Append(request.data()));

@@ -59,6 +59,15 @@ TEST_F(ServerTest, BadUploadsAreRefusedAndForgotten) {
   EXPECT_EQ(DatasetCount(), 0);
 }
 
+TEST_F(ServerTest, AHeaderThatIsNotUtf8CreatesNoDataset) {
+  v1::UploadDatasetRequest header;
+  header.mutable_header()->set_file_name("t.csv");
+  header.mutable_header()->mutable_read_options()->set_separator("\xA7");
+  EXPECT_THAT(Send(&Datasets::UploadDataset, {header, Text{"data: 'abc'"}}),
+              FailsWith(kInvalidArgument, "UTF-8"));
+  EXPECT_EQ(DatasetCount(), 0);
+}
+
 TEST_F(ServerTest, StreamsFollowAJobFromTheQueueToItsLastRow) {
   auto claim = std::async(std::launch::async, [&] { return Claim(); });
   const Text job = Name(Submit());
