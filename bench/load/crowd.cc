@@ -17,7 +17,6 @@ namespace {
 
 constexpr int kQueuedJobs = 10'000;
 constexpr int kStreams = 200;
-constexpr int kStalledStreams = 50;
 // Far more than fits the buffers between the server and a stalled reader.
 constexpr int64_t kRows = 1'000'000;
 constexpr absl::Duration kProbingTime = absl::Seconds(15);
@@ -42,6 +41,12 @@ void ReadRows(const std::shared_ptr<grpc::Channel>& channel, const std::string& 
   }
 }
 
+bool IsIdle(const Installation& service) {
+  const absl::Duration before = service.Cpu().server;
+  absl::SleepFor(absl::Seconds(1));
+  return service.Cpu().server - before < absl::Milliseconds(50);
+}
+
 // In milliseconds, and in order.
 std::vector<double> TimeGetJob(Client& client, const std::vector<std::string>& jobs) {
   std::vector<double> latencies;
@@ -56,9 +61,7 @@ std::vector<double> TimeGetJob(Client& client, const std::vector<std::string>& j
   return latencies;
 }
 
-}  // namespace
-
-void Crowd(Installation& service, Figures& figures) {
+void MeasureCrowd(Installation& service, Figures& figures, int stalled_streams) {
   const std::string job = service.QueueSample(kRows);
   {
     const Process worker = service.StartWorker();
@@ -72,11 +75,16 @@ void Crowd(Installation& service, Figures& figures) {
   std::stop_source stop;
   const absl::Cleanup stop_readers = [&stop] { stop.request_stop(); };
   readers.reserve(kStreams);
-  for (int i = 0; i < kStreams; ++i) {
-    readers.push_back(std::async(std::launch::async, ReadRows, service.NewChannel(), job,
-                                 i < kStalledStreams, std::ref(rows.at(i)), stop.get_token()));
-  }
-  Await([&] { return std::count(rows.begin(), rows.end(), 0) == 0; }, "every stream to begin");
+  const auto begin_streams = [&](int total, bool stall) {
+    for (int i = std::ssize(readers); i < total; ++i) {
+      readers.push_back(std::async(std::launch::async, ReadRows, service.NewChannel(!stall), job,
+                                   stall, std::ref(rows.at(i)), stop.get_token()));
+    }
+    Await([&] { return std::count(rows.begin(), rows.begin() + total, 0) == 0; }, "the streams");
+  };
+  begin_streams(stalled_streams, /*stall=*/true);
+  Await([&] { return IsIdle(service); }, "the streams to stall");
+  begin_streams(kStreams, /*stall=*/false);
 
   const auto rows_read = [&] { return std::accumulate(rows.begin(), rows.end(), 0.0); };
   const double rows_before = rows_read();
@@ -89,6 +97,16 @@ void Crowd(Installation& service, Figures& figures) {
   figures.Add("server's peak memory, MiB", service.PeakMebibytes(), 500);
   stop.request_stop();
   for (std::future<void>& reader : readers) reader.get();
+}
+
+}  // namespace
+
+void Crowd(Installation& service, Figures& figures) {
+  MeasureCrowd(service, figures, kStreams / 4);
+}
+
+void StalledCrowd(Installation& service, Figures& figures) {
+  MeasureCrowd(service, figures, kStreams - 1);
 }
 
 }  // namespace tabgen

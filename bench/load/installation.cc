@@ -40,8 +40,9 @@ Installation::Installation(bool shared) {
   model_ = client_->GetJob(training).value().model();
 }
 
-std::shared_ptr<grpc::Channel> Installation::NewChannel() const {
+std::shared_ptr<grpc::Channel> Installation::NewChannel(bool reads_ahead) const {
   grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, static_cast<int>(reads_ahead));
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   return grpc::CreateCustomChannel(address_, grpc::InsecureChannelCredentials(), arguments);

@@ -35,8 +35,9 @@ class Installation {
   explicit Installation(bool shared);
 
   Client& client() { return *client_; }
-  // Each has a connection of its own.
-  std::shared_ptr<grpc::Channel> NewChannel() const;
+  // Each has a connection of its own. Unless it `reads_ahead`, what its caller has not asked for
+  // stays with the server.
+  std::shared_ptr<grpc::Channel> NewChannel(bool reads_ahead = true) const;
   std::shared_ptr<grpc::Channel> WorkerChannel() const;
   Process StartWorker() const { return Process(FakeWorkerCommand(address_, kRowWork)); }
 

@@ -25,12 +25,10 @@ void Figures::Add(std::string_view name, double value, double limit) {
 
 int main(int argc, char** argv) try {
   const std::map<std::string, void (*)(tabgen::Installation&, tabgen::Figures&)> scenarios = {
-      {"crowd", tabgen::Crowd},
-      {"upload", tabgen::LongUpload},
-      {"stream", tabgen::LongStream},
-      {"costs", tabgen::CallCosts},
-      {"idle", tabgen::IdleWorkers}};
-  std::vector<std::string> chosen = {"crowd", "upload", "stream", "costs", "idle"};
+      {"crowd", tabgen::Crowd},       {"stalled", tabgen::StalledCrowd},
+      {"upload", tabgen::LongUpload}, {"stream", tabgen::LongStream},
+      {"costs", tabgen::CallCosts},   {"idle", tabgen::IdleWorkers}};
+  std::vector<std::string> chosen = {"crowd", "stalled", "upload", "stream", "costs", "idle"};
   bool shared = false;
   CLI::App app("Puts a tabgen-server under load. Needs 3 GB in TMPDIR.", "load_benchmark");
   app.add_option("scenario", chosen, "What to run [default: all]")->check(CLI::IsMember(scenarios));

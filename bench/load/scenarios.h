@@ -19,8 +19,10 @@ class Figures {
   bool all_within_limits_ = true;
 };
 
-// GetJob's latency and the server's memory, beside 200 streams and 10,000 queued jobs.
+// GetJob's latency and the server's memory, beside 200 streams and 10,000 queued jobs. A quarter
+// of the streams stall, or all but one.
 void Crowd(Installation& service, Figures& figures);
+void StalledCrowd(Installation& service, Figures& figures);
 
 // The server's memory early and late in an upload of 2 GiB, and in a stream of 50 million rows.
 void LongUpload(Installation& service, Figures& figures);

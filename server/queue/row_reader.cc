@@ -13,8 +13,6 @@
 namespace tabgen {
 namespace {
 
-constexpr int64_t kTargetResponseBytes = 1 << 20;
-
 // However many streams there are, encoding leaves a core to the short calls.
 int Encoders() { return std::max(1, UsableCores() - 1); }
 
@@ -36,17 +34,22 @@ absl::StatusOr<std::optional<v1::StreamRowsResponse>> RowReader::Next() {
   if (!v1::RowFormat_IsValid(format_)) {
     return absl::InvalidArgumentError("this server does not know that row format");
   }
+  std::optional<std::string> chunk = unsent_->Release();
   std::optional<Turnstile::Pass> loading;
-  if (part_.count == 0 || next_row_ == part_.first + part_.count) {
+  if (!chunk.has_value()) {
     ASSIGN_OR_RETURN(const auto part, storage_.database->Read(
                                           [&](sql::Transaction& txn) { return FindChunk(txn); }));
     if (!part.has_value()) return std::nullopt;
     loading.emplace(Loading());
-    ASSIGN_OR_RETURN(chunk_, ReadPart(storage_.store, *part));
+    ASSIGN_OR_RETURN(chunk, ReadPart(storage_.store, *part));
     part_ = *part;
   }
   const Turnstile::Pass encoding(Encoding());
-  return Encode();
+  ASSIGN_OR_RETURN(v1::StreamRowsResponse response, Encode(*chunk));
+  next_row_ += response.row_count();
+  if (next_row_ == part_.first + part_.count) chunk.reset();
+  unsent_->Hold(std::ssize(response.data()), std::move(chunk));
+  return response;
 }
 
 absl::StatusOr<std::optional<Part>> RowReader::FindChunk(sql::Transaction& txn) {
@@ -71,26 +74,24 @@ absl::StatusOr<std::optional<Part>> RowReader::FindChunk(sql::Transaction& txn) 
   return std::nullopt;
 }
 
-absl::StatusOr<v1::StreamRowsResponse> RowReader::Encode() {
+absl::StatusOr<v1::StreamRowsResponse> RowReader::Encode(std::string_view chunk) {
+  const ResponseSize size = UnsentRows::NextSize();
   while (true) {
-    const int64_t rows = std::min(response_rows_, part_.first + part_.count - next_row_);
-    ASSIGN_OR_RETURN(std::string data,
-                     ConvertRowChunk(chunk_, {.format = format_,
-                                              .skip_rows = next_row_ - part_.first,
-                                              .max_rows = rows,
-                                              .starts_file = next_row_ == 0,
-                                              .separators = separators_}));
-    if (data.size() > kMaxResponseBytes && rows > 1) {
-      response_rows_ = std::max<int64_t>(1, rows * kTargetResponseBytes / std::ssize(data));
+    int64_t rows = part_.first + part_.count - next_row_;
+    if (rows * row_bytes_ > size.most) rows = std::max<int64_t>(1, size.target / row_bytes_);
+    ASSIGN_OR_RETURN(std::string data, ConvertRowChunk(chunk, {.format = format_,
+                                                               .skip_rows = next_row_ - part_.first,
+                                                               .max_rows = rows,
+                                                               .starts_file = next_row_ == 0,
+                                                               .separators = separators_}));
+    if (std::ssize(data) > size.most && rows > 1) {
+      row_bytes_ = std::ssize(data) / rows + 1;
       continue;
     }
     v1::StreamRowsResponse response;
     response.set_data(std::move(data));
     response.set_row_offset(next_row_);
     response.set_row_count(rows);
-    next_row_ += rows;
-    // A reader that stalls should hold as little as it can.
-    if (next_row_ == part_.first + part_.count) std::string().swap(chunk_);
     return response;
   }
 }

@@ -2,20 +2,22 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "absl/status/statusor.h"
 
 #include "server/catalog/objects.h"
 #include "server/catalog/storage.h"
+#include "server/queue/unsent_rows.h"
 #include "tabgen/v1/job_service.pb.h"
 
 namespace tabgen {
 
-// Holds at most one chunk in memory, and nothing in the database, between calls.
+// Between calls it holds nothing in the database, and in memory only what UnsentRows allows.
 class RowReader {
  public:
   RowReader(Storage& storage, std::string tenant, const v1::StreamRowsRequest& request)
@@ -34,7 +36,7 @@ class RowReader {
 
  private:
   absl::StatusOr<std::optional<Part>> FindChunk(sql::Transaction& txn);
-  absl::StatusOr<v1::StreamRowsResponse> Encode();
+  absl::StatusOr<v1::StreamRowsResponse> Encode(std::string_view chunk);
 
   Storage& storage_;
   Ref job_;
@@ -42,9 +44,9 @@ class RowReader {
   std::string separators_;
   int64_t next_row_;
   Part part_;
-  std::string chunk_;
-  // Shrinks when rows turn out to be much larger in this format than they are stored.
-  int64_t response_rows_ = std::numeric_limits<int64_t>::max();
+  std::unique_ptr<UnsentRows> unsent_ = std::make_unique<UnsentRows>();
+  // A row's size in this format, once a response has turned out too large.
+  int64_t row_bytes_ = 0;
   bool done_ = false;
 };
 

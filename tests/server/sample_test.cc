@@ -156,6 +156,29 @@ TEST_F(SampleTest, RowsThatGrowInAFormatAreSplitOverResponses) {
   EXPECT_EQ(rows, 10);
 }
 
+TEST_F(SampleTest, ResponsesAreSmallWhileManyReadersStallAndNoRowIsLost) {
+  const std::string job = AddSample(10);
+  const std::string long_name(150'000, 'n');
+  ASSERT_OK(CommitRows(*storage_, policy_, NumberedRows(Claim(), 0, 10, long_name)));
+  const auto open = [&] { return Reader(job, 0, v1::ROW_FORMAT_JSON_LINES); };
+  const std::string all_rows = Must(open().Next())->data();
+  std::vector<RowReader> stalled;
+  const auto stall = [&] { return Must(stalled.emplace_back(open()).Next()).value(); };
+  for (int64_t unsent = 0; unsent < UnsentRows::kPlentyBytes; unsent += std::ssize(all_rows)) {
+    ASSERT_EQ(stall().row_count(), 10);
+  }
+
+  RowReader reader = open();
+  const std::string first = Must(reader.Next())->data();
+  EXPECT_LT(first.size(), all_rows.size() / 4);
+  // These push its chunk out of memory.
+  for (int i = 0; i < UnsentRows::kKeptChunks; ++i) stall();
+  EXPECT_TRUE(first + Must(Drain(reader)) == all_rows);
+
+  stalled.clear();
+  EXPECT_EQ(stall().row_count(), 10);
+}
+
 TEST_F(QueueTest, AWatcherGetsEachChangeAndEachValidationOnce) {
   const std::string job = AddTraining();
   JobWatcher watcher(database(), {kTenant, job});
