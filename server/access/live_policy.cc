@@ -2,8 +2,8 @@
 
 #include <cerrno>
 #include <fstream>
-#include <iterator>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 
 namespace tabgen {
@@ -12,13 +12,16 @@ absl::Status LivePolicy::Load() {
   std::string json(Policy::kSingleUser);
   if (!source_.file.empty()) {
     std::ifstream file(source_.file);
-    if (!file) return absl::ErrnoToStatus(errno, "cannot read " + source_.file.string());
-    json.assign(std::istreambuf_iterator(file), {});
+    if (!file || std::getline(file, json, '\0').bad()) {
+      return absl::ErrnoToStatus(errno, "cannot read " + source_.file.string());
+    }
   }
   absl::StatusOr<Policy> policy = Policy::Parse(json, source_.worker_tokens);
   if (!policy.ok()) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(source_.file.string(), ": ", policy.status().message()));
+    // Protobuf pads its messages with spaces, so that nobody relies on their text.
+    std::string problem(policy.status().message());
+    absl::RemoveExtraAsciiWhitespace(&problem);
+    return absl::InvalidArgumentError(absl::StrCat(source_.file.string(), ": ", problem));
   }
   if (source_.needs_authentication && policy->AdmitsAnonymous()) {
     return absl::FailedPreconditionError(

@@ -58,6 +58,11 @@ TEST(PolicyTest, AChangeTakesEffectUnlessItIsBrokenOrOpensTheServer) {
   ASSERT_OK(load(R"({"tenants": [{"name": "a", "weight": 2}]})"));
   EXPECT_THAT(load("{"), FailsWith(kInvalidArgument, "access.json"));
   EXPECT_THAT(load(Policy::kSingleUser), FailsWith(kFailedPrecondition, "--insecure"));
+  EXPECT_THAT(load(""), FailsWith(kInvalidArgument, "access.json"));
+  std::filesystem::remove(folder.path() / "access.json");
+  std::filesystem::create_directory(folder.path() / "access.json");
+  EXPECT_THAT(policy.Load(), FailsWith(kFailedPrecondition, "cannot read"));
+  std::filesystem::remove(folder.path() / "access.json");
   EXPECT_EQ(policy.Get()->Find("a").weight, 2);
   ASSERT_OK(load(R"({"tenants": [{"name": "a", "weight": 3}]})"));
   EXPECT_EQ(policy.Get()->Find("a").weight, 3);
