@@ -9,6 +9,8 @@
 #include "CLI/CLI.hpp"
 #include "absl/log/globals.h"
 #include "absl/log/initialize.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "spdlog/spdlog.h"
 
 #include "core/logging.h"
@@ -44,6 +46,7 @@ void AddDuration(CLI::App& app, const std::string& flag, absl::Duration& duratio
 }
 
 void AddStorageFlags(CLI::App& app, ServerOptions& options) {
+  app.option_defaults()->group("STORAGE");
   app.add_option("--data-dir", options.data_dir, "Folder for the database, datasets and models")
       ->type_name("DIR")
       ->capture_default_str();
@@ -63,6 +66,7 @@ void AddStorageFlags(CLI::App& app, ServerOptions& options) {
 }
 
 void AddAccessFlags(CLI::App& app, ServerOptions& options) {
+  app.option_defaults()->group("ACCESS");
   const auto add_file = [&](const std::string& flag, auto& path, const std::string& help) {
     app.add_option(flag, path, help)->type_name("FILE");
   };
@@ -87,16 +91,17 @@ void AddFlags(CLI::App& app, ServerOptions& options) {
       ->type_name("N")
       ->check(CLI::Range(0, 256).description(""))
       ->capture_default_str();
-  AddStorageFlags(app, options);
-  AddAccessFlags(app, options);
   AddDuration(app, "--lease", options.lease, absl::Milliseconds(100),
               "How long a worker keeps a task without a heartbeat");
   AddDuration(app, "--drain", options.drain, absl::ZeroDuration(),
               "How long to go on serving after SIGTERM, while the health check fails");
   app.add_option("--log-format", options.log_format, "How to write the log")
-      ->check(CLI::IsMember({"text", "json"}))
+      ->type_name("text|json")
+      ->check(CLI::IsMember({"text", "json"}).description(""))
       ->envname("TABGEN_LOG_FORMAT")
       ->capture_default_str();
+  AddStorageFlags(app, options);
+  AddAccessFlags(app, options);
 }
 
 absl::Status Serve(const ServerOptions& options) {
@@ -126,8 +131,10 @@ int Main(int argc, char** argv) {
   ServerOptions options;
   CLI::App app("Serves tabgen's gRPC API, keeps its queue, and runs workers.", "tabgen-server");
   app.failure_message([](const CLI::App*, const CLI::Error& error) {
-    return std::string("tabgen-server: ") + error.what() + " (see --help)\n";
+    return absl::StrCat("tabgen-server: ", absl::StripPrefix(error.what(), "tabgen-server: "),
+                        " (see --help)\n");
   });
+  app.footer("With no options it serves this machine alone. Then try: tabgen-client --help");
   AddFlags(app, options);
   CLI11_PARSE(app, argc, argv);
   options.worker_program =
