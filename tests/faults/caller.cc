@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <random>
+#include <thread>
 #include <utility>
 
 #include "absl/time/clock.h"
@@ -49,6 +50,15 @@ absl::StatusOr<Receipt> RunErrand(const Errand& errand, Balancer& balancer,
   spec.mutable_train()->set_dataset(dataset.name());
   spec.mutable_sample()->set_rows(errand.rows);
   spec.mutable_sample()->set_seed(errand.seed);
+  if (errand.freezes_worker) spec.mutable_train()->set_seed(kFreezingSeed);
+  std::jthread cut;
+  if (errand.loses_reply) {
+    balancer.LoseReplies();
+    cut = std::jthread([&balancer] {
+      absl::SleepFor(absl::Milliseconds(500));
+      balancer.Cut();
+    });
+  }
   ASSIGN_OR_RETURN(const v1::Job job, WhenThereIsRoom([&] { return client.CreateJob(spec); }));
 
   return Receipt{.errand = errand,

@@ -20,6 +20,10 @@ struct Errand {
   // Whether to break all connections in the middle of the transfer.
   bool drops_upload = false;
   bool drops_stream = false;
+  // The job is queued, but the caller does not hear of it.
+  bool loses_reply = false;
+  // See kFreezingSeed.
+  bool freezes_worker = false;
 };
 
 struct Receipt {

@@ -36,6 +36,10 @@ void Cluster::KillWorker(int index, absl::Duration downtime) {
   StartWorker(index);
 }
 
+void Cluster::WakeWorkers() {
+  for (const auto& worker : workers_) worker->Signal(SIGCONT);
+}
+
 void Cluster::CrashDatabase(absl::Duration downtime) {
   database_.Crash();
   absl::SleepFor(downtime);

@@ -37,6 +37,7 @@ class Cluster {
   void KillWorker(int index, absl::Duration downtime);
   void PauseServer(int index, absl::Duration time) { Pause(*servers_.at(index), time); }
   void PauseWorker(int index, absl::Duration time) { Pause(*workers_.at(index), time); }
+  void WakeWorkers();
   void CrashDatabase(absl::Duration downtime);
   void CrashStore(absl::Duration downtime);
   // The one that holds both the database and the store.

@@ -61,6 +61,8 @@ class FaultTest : public testing::Test {
         {"a crash of the database", {}, [this] { cluster_.CrashDatabase(3 * Moment()); }},
         {"a crash of the store", {}, [this] { cluster_.CrashStore(Moment()); }},
         {"lost replies", {}, [this] { cluster_.LoseReplies(Moment()); }},
+        {"a lost reply to CreateJob", {.loses_reply = true}},
+        {"a worker that wakes beside its successor", {}, [this] { FreezeAndWakeAWorker(); }},
         {"a dropped upload", {.drops_upload = true}},
         {"a dropped stream", {.drops_stream = true}}};
     if (cluster_.can_fill_disk()) {
@@ -77,6 +79,14 @@ class FaultTest : public testing::Test {
       absl::SleepFor(delay);
       return RunErrand(errand, cluster_.balancer(), stop_.get_token());
     }));
+  }
+
+  // A worker that is merely paused finds its task done, and so never meets the fence.
+  void FreezeAndWakeAWorker() {
+    const size_t before = TimesLogged(kTakingOver);
+    StartJob({.freezes_worker = true}, absl::ZeroDuration());
+    Await([&] { return TimesLogged(kTakingOver) > before; }, "a worker to take over");
+    cluster_.WakeWorkers();
   }
 
   void AwaitJobs(size_t still_running) {
@@ -144,11 +154,15 @@ class FaultTest : public testing::Test {
     EXPECT_THAT(listed, UnorderedElementsAreArray(acknowledged));
   }
 
-  void PrintEvents() const {
+  size_t TimesLogged(std::string_view event) const {
     const std::string logs = cluster_.Logs();
+    const std::vector<std::string_view> between = absl::StrSplit(logs, event);
+    return between.size() - 1;
+  }
+
+  void PrintEvents() const {
     for (const char* event : {"lease (silent)", "lease (outage)", " train lost", " sample lost"}) {
-      const std::vector<std::string_view> between = absl::StrSplit(logs, event);
-      std::cout << between.size() - 1 << " times in the logs: " << event << '\n';
+      std::cout << TimesLogged(event) << " times in the logs: " << event << '\n';
     }
   }
 

@@ -1,8 +1,11 @@
 #include "tests/services/fake_pipelines.h"
 
+#include <csignal>
+
 #include "absl/crc/crc32c.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
+#include "spdlog/spdlog.h"
 
 #include "core/row_chunk.h"
 #include "core/status_macros.h"
@@ -12,12 +15,22 @@ namespace {
 
 constexpr int kTrainingSteps = 4;
 
+absl::Status Freeze(TaskContext& context) {
+  RETURN_IF_ERROR(context.Write(v1::OBJECT_ROLE_CHECKPOINT, "0"));
+  std::raise(SIGSTOP);
+  return absl::DataLossError("the server heeded a worker that had lost its lease");
+}
+
 // The model's manifest is the attempt's token, and its weights are that and the dataset's digest.
-absl::StatusOr<v1::TaskSuccess> Train(const FakeWork& work, const std::string& token,
-                                      TaskContext& context) {
+absl::StatusOr<v1::TaskSuccess> Train(const FakeWork& work, const v1::TrainTask& task,
+                                      const std::string& token, TaskContext& context) {
   ASSIGN_OR_RETURN(const std::string dataset, context.Read(v1::OBJECT_ROLE_DATASET));
   const absl::StatusOr<std::string> checkpoint = context.Read(v1::OBJECT_ROLE_CHECKPOINT);
   if (!checkpoint.ok() && !absl::IsNotFound(checkpoint.status())) return checkpoint.status();
+  if (task.spec().seed() == kFreezingSeed) {
+    if (!checkpoint.ok()) return Freeze(context);
+    spdlog::info(kTakingOver);
+  }
   for (int step = std::stoi(checkpoint.value_or("0")); step < kTrainingSteps; ++step) {
     context.SetPhase(v1::PHASE_TRAINING, step, kTrainingSteps);
     absl::SleepFor(work.step_time);
@@ -79,7 +92,7 @@ uint64_t FakeCell(uint32_t digest, uint64_t seed, int64_t row) {
 absl::StatusOr<v1::TaskSuccess> RunFakeTask(const FakeWork& work, const v1::Task& task,
                                             TaskContext& context) {
   const std::string& token = task.lease().token();
-  return task.has_train() ? Train(work, token, context)
+  return task.has_train() ? Train(work, task.train(), token, context)
                           : Sample(work, task.sample(), token, context);
 }
 

@@ -21,6 +21,11 @@ struct FakeWork {
   int64_t chunks_in_shard = 3;
 };
 
+// A training with this seed stops its first worker with SIGSTOP. The next one logs `kTakingOver`.
+// When the first is woken, it reports a failure that the server must not heed.
+inline constexpr uint64_t kFreezingSeed = 1;
+inline constexpr std::string_view kTakingOver = "taking over from a frozen worker";
+
 // All that a model learns of its dataset.
 uint32_t FakeDigest(std::string_view dataset);
 
