@@ -12,6 +12,7 @@ declare -A parsers=(
   [json]="core/json/*.cc core/nested/*.cc"
   [numbers]="core/number_*.cc core/cell_format.cc"
   [dates]="core/time_*.cc core/cell_format.cc"
+  [geojson]="worker/profile/geometry/geojson.cc worker/profile/geometry/area.cc"
   [safetensors]="worker/engine/safetensors.cc"
   [tokenizer]="worker/codec/tokenizer.cc worker/codec/word_pattern.cc"
 )
