@@ -34,8 +34,7 @@ Client::~Client() = default;
 Client::Connection::Connection(ClientOptions options)
     : options_(std::move(options)), channel_(OpenChannel(options_.channel)) {}
 
-absl::Status Client::Connection::Persist(
-    absl::FunctionRef<grpc::Status(const std::stop_token&)> attempt) {
+absl::Status Client::Connection::OutlastOutage(absl::FunctionRef<absl::Status()> attempt) {
   RETURN_IF_ERROR(channel_.status());
   Clock::time_point last_contact = Clock::now();
   bool announced = false;
@@ -48,7 +47,7 @@ absl::Status Client::Connection::Persist(
     if (is_connected ||
         (!has_connected_ && channel()->GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE)) {
       const Clock::time_point start = Clock::now();
-      absl::Status status = FromGrpc(attempt(options_.stop));
+      absl::Status status = attempt();
       if (!IsOutage(status)) return status;
       cause = status.message();
       // A stream that ran for a while had a server, so this outage is a new one.
@@ -67,21 +66,24 @@ absl::Status Client::Connection::Persist(
       "; start tabgen-server, or check the address and the TLS options (", cause, ")"));
 }
 
-absl::Status Client::Connection::PersistWhileBusy(
-    std::chrono::seconds timeout, absl::FunctionRef<grpc::Status(grpc::ClientContext&)> attempt) {
-  const Clock::time_point deadline = Clock::now() + options_.outage_patience;
-  for (bool announced = false;;) {
+absl::Status Client::Connection::Persist(Attempt attempt,
+                                         std::optional<std::chrono::seconds> timeout) {
+  // Counts from the first refusal, before which a stream may have run for hours.
+  for (std::optional<Clock::time_point> deadline;;) {
     std::optional<std::chrono::milliseconds> pushback;
-    absl::Status status = Persist([&](const std::stop_token& stop) {
-      CallContext context(stop, timeout);
-      grpc::Status result = attempt(context);
+    absl::Status status = OutlastOutage([&] {
+      CallContext context(options_.stop);
+      if (timeout) context.set_deadline(std::chrono::system_clock::now() + *timeout);
+      absl::Status result = FromGrpc(attempt(context));
       pushback = Pushback(context);
       return result;
     });
-    if (!absl::IsResourceExhausted(status) || !pushback || Clock::now() + *pushback > deadline) {
-      return status;
+    if (!absl::IsResourceExhausted(status) || !pushback) return status;
+    if (!deadline) {
+      deadline = Clock::now() + options_.outage_patience;
+      options_.on_busy();
     }
-    if (!std::exchange(announced, true)) options_.on_busy();
+    if (Clock::now() + *pushback > *deadline) return status;
     if (!Pause(options_.stop, *pushback)) return absl::CancelledError("interrupted");
   }
 }

@@ -3,7 +3,7 @@
 
 #include <chrono>
 #include <memory>
-#include <stop_token>
+#include <optional>
 
 #include "grpcpp/channel.h"
 #include "grpcpp/support/sync_stream.h"
@@ -20,20 +20,22 @@ class Client::Connection {
 
   explicit Connection(ClientOptions options);
 
-  // Repeats `attempt` until it ends in something other than an outage. It must pass `stop` to its
-  // CallContext.
-  absl::Status Persist(absl::FunctionRef<grpc::Status(const std::stop_token& stop)> attempt);
+  using Attempt = absl::FunctionRef<grpc::Status(grpc::ClientContext&)>;
 
-  // A unary call, named by its stub's method. It is also repeated when the server asks for that.
+  // Repeats `attempt` through an outage, and while the server asks for it to be repeated later.
+  absl::Status Persist(Attempt attempt, std::optional<std::chrono::seconds> timeout = {});
+
+  // A unary call, named by its stub's method.
   template <typename Stub, typename Request, typename Response>
   absl::StatusOr<Response> Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                                              Response*),
                                 const Request& request,
                                 std::chrono::seconds timeout = kCallTimeout) {
     Response response;
-    RETURN_IF_ERROR(PersistWhileBusy(timeout, [&](grpc::ClientContext& context) {
+    const auto attempt = [&](grpc::ClientContext& context) {
       return (Stub(channel()).*method)(&context, request, &response);
-    }));
+    };
+    RETURN_IF_ERROR(Persist(attempt, timeout));
     return response;
   }
 
@@ -45,8 +47,7 @@ class Client::Connection {
                       const Request& request, auto on_response,
                       absl::FunctionRef<absl::Status()> on_break) {
     absl::Status own_error;
-    RETURN_IF_ERROR(Persist([&](const std::stop_token& stop) {
-      CallContext context(stop);
+    RETURN_IF_ERROR(Persist([&](grpc::ClientContext& context) {
       const auto reader = (Stub(channel()).*method)(&context, request);
       for (Response response; own_error.ok() && reader->Read(&response);) {
         own_error = on_response(response);
@@ -63,8 +64,7 @@ class Client::Connection {
   const std::shared_ptr<grpc::Channel>& channel() const { return *channel_; }
 
  private:
-  absl::Status PersistWhileBusy(std::chrono::seconds timeout,
-                                absl::FunctionRef<grpc::Status(grpc::ClientContext&)> attempt);
+  absl::Status OutlastOutage(absl::FunctionRef<absl::Status()> attempt);
 
   const ClientOptions options_;
   const absl::StatusOr<std::shared_ptr<grpc::Channel>> channel_;

@@ -32,28 +32,27 @@ absl::StatusOr<v1::Dataset> Client::UploadDataset(InputFile& file, const v1::Rea
                                                   absl::FunctionRef<void(int64_t)> on_sent) {
   v1::UploadHeader header = DescribeUpload(file, options);
   v1::UploadDatasetResponse response;
-  absl::Status read_status;
+  const auto find_offset = [&]() -> absl::Status {
+    v1::GetUploadRequest question;
+    question.set_request_id(header.request_id());
+    ASSIGN_OR_RETURN(const auto kept, connection_->Call(&Datasets::GetUpload, question));
+    header.set_offset(kept.offset());
+    return absl::OkStatus();
+  };
+  absl::Status own_error;
   bool is_repeat = false;
-  const absl::Status status = connection_->Persist([&](const std::stop_token& stop) {
-    Datasets stub(connection_->channel());
-    if (std::exchange(is_repeat, true)) {
-      CallContext context(stop, Connection::kCallTimeout);
-      v1::GetUploadRequest question;
-      question.set_request_id(header.request_id());
-      v1::GetUploadResponse kept;
-      if (grpc::Status asked = stub.GetUpload(&context, question, &kept); !asked.ok()) return asked;
-      header.set_offset(kept.offset());
-    }
-    CallContext context(stop);
-    const auto writer = stub.UploadDataset(&context, &response);
+  const absl::Status status = connection_->Persist([&](grpc::ClientContext& context) {
+    if (std::exchange(is_repeat, true)) own_error.Update(find_offset());
+    if (!own_error.ok()) return grpc::Status::OK;
+    const auto writer = Datasets(connection_->channel()).UploadDataset(&context, &response);
     v1::UploadDatasetRequest message;
     *message.mutable_header() = header;
     writer->Write(message);
-    read_status = SendFile(file, header.offset(), *writer, on_sent);
+    own_error = SendFile(file, header.offset(), *writer, on_sent);
     writer->WritesDone();
     return writer->Finish();
   });
-  RETURN_IF_ERROR(read_status);
+  RETURN_IF_ERROR(own_error);
   RETURN_IF_ERROR(status);
   return response.dataset();
 }

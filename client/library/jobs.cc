@@ -69,8 +69,7 @@ absl::StatusOr<v1::Job> Client::WatchJob(
     const std::string& name, absl::FunctionRef<bool(const v1::WatchJobResponse&)> on_change) {
   v1::WatchJobResponse change;
   int64_t last_step = -1;
-  RETURN_IF_ERROR(connection_->Persist([&](const std::stop_token& stop) {
-    CallContext context(stop);
+  RETURN_IF_ERROR(connection_->Persist([&](grpc::ClientContext& context) {
     const auto reader =
         Jobs(connection_->channel()).WatchJob(&context, Named<v1::WatchJobRequest>(name));
     bool wanted = true;

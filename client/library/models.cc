@@ -48,8 +48,7 @@ absl::StatusOr<v1::Model> Client::ImportModel(const std::filesystem::path& folde
   ASSIGN_OR_RETURN(ModelFolder model, OpenModelFolder(folder));
   v1::ImportModelResponse response;
   absl::Status read_status;
-  const absl::Status status = connection_->Persist([&](const std::stop_token& stop) {
-    CallContext context(stop);
+  const absl::Status status = connection_->Persist([&](grpc::ClientContext& context) {
     const auto writer = Models(connection_->channel()).ImportModel(&context, &response);
     auto first = Named<v1::ImportModelRequest>(name);
     *first.mutable_package() = model.package;

@@ -19,12 +19,18 @@ namespace {
 
 grpc::Status Outage() { return {grpc::UNAVAILABLE, "restarting"}; }
 
-// Breaks every upload after one piece of the file.
+grpc::Status Busy(grpc::ServerContext& context) {
+  context.AddTrailingMetadata("grpc-retry-pushback-ms", "1");
+  return {grpc::RESOURCE_EXHAUSTED, "come back later"};
+}
+
+// Is busy at first, and then breaks every upload after one piece of the file.
 class FlakyDatasets final : public v1::DatasetService::Service {
  public:
-  grpc::Status UploadDataset(grpc::ServerContext* /*context*/,
+  grpc::Status UploadDataset(grpc::ServerContext* context,
                              grpc::ServerReader<v1::UploadDatasetRequest>* reader,
                              v1::UploadDatasetResponse* /*response*/) override {
+    if (std::exchange(is_busy_, false)) return Busy(*context);
     v1::UploadDatasetRequest message;
     reader->Read(&message);
     EXPECT_EQ(message.header().offset(), kept.size());
@@ -40,13 +46,18 @@ class FlakyDatasets final : public v1::DatasetService::Service {
   }
 
   std::string kept;
+
+ private:
+  bool is_busy_ = true;
 };
 
-// Breaks every stream after one message, and has a job that is cancelled after three.
+// Is busy at first, breaks every stream after one message, and has a job that is cancelled after
+// three.
 class FlakyJobs final : public v1::JobService::Service {
  public:
-  grpc::Status StreamRows(grpc::ServerContext* /*context*/, const v1::StreamRowsRequest* request,
+  grpc::Status StreamRows(grpc::ServerContext* context, const v1::StreamRowsRequest* request,
                           grpc::ServerWriter<v1::StreamRowsResponse>* writer) override {
+    if (std::exchange(is_busy_, false)) return Busy(*context);
     v1::StreamRowsResponse rows;
     rows.set_row_offset(request->row_offset());
     rows.set_row_count(10);
@@ -55,8 +66,9 @@ class FlakyJobs final : public v1::JobService::Service {
     return grpc::Status::CANCELLED;
   }
 
-  grpc::Status WatchJob(grpc::ServerContext* /*context*/, const v1::WatchJobRequest* /*request*/,
+  grpc::Status WatchJob(grpc::ServerContext* context, const v1::WatchJobRequest* /*request*/,
                         grpc::ServerWriter<v1::WatchJobResponse>* writer) override {
+    if (std::exchange(is_busy_, false)) return Busy(*context);
     v1::WatchJobResponse change;
     ++messages_;
     *change.mutable_job() = Job();
@@ -76,9 +88,7 @@ class FlakyJobs final : public v1::JobService::Service {
                          v1::CreateJobResponse* /*response*/) override {
     request_ids.push_back(request->request_id());
     if (request->scheduling().priority() == 1) return {grpc::RESOURCE_EXHAUSTED, "over quota"};
-    if (request_ids.size() > 2) return grpc::Status::OK;
-    context->AddTrailingMetadata("grpc-retry-pushback-ms", "1");
-    return {grpc::RESOURCE_EXHAUSTED, "the queue is full"};
+    return request_ids.size() > 2 ? grpc::Status::OK : Busy(*context);
   }
 
   grpc::Status ListJobs(grpc::ServerContext* /*context*/, const v1::ListJobsRequest* request,
@@ -101,6 +111,7 @@ class FlakyJobs final : public v1::JobService::Service {
   }
 
   int messages_ = 0;
+  bool is_busy_ = true;
 };
 
 // Breaks the first export after its manifest.
