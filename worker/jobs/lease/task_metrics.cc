@@ -43,6 +43,7 @@ void TaskMetrics::Declare(const std::string& kind) {
   Running(kind);
   Durations(kind);
   Rows();
+  if (kind == "train") SetTraining(0, kNone, kNone);
   for (const char* outcome : {"succeeded", "failed", "released", "lost"}) Ended(kind, outcome);
 }
 
