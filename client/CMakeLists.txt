@@ -3,7 +3,7 @@ tabgen_library(tabgen_client client/library PUBLIC tabgen_core PRIVATE tabgen_gr
 tabgen_library(tabgen_cli client/cli PUBLIC tabgen_client
   PRIVATE CLI11::CLI11 gRPC::grpc++ nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
 # The parser is mostly templates, and runs once.
-set_source_files_properties(cli/command_line.cc PROPERTIES
+set_source_files_properties(cli/command_line.cc cli/options.cc PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O0
   COMPILE_DEFINITIONS TABGEN_VERSION="${PROJECT_VERSION}")
 

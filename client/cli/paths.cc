@@ -2,8 +2,14 @@
 
 #include <algorithm>
 #include <system_error>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
+
+#include "core/file_kind.h"
+#include "core/quoted.h"
+#include "core/read_limits.h"
+#include "core/status_macros.h"
 
 namespace tabgen {
 namespace {
@@ -19,7 +25,23 @@ bool IsCheckpointFile(const std::string& name) {
 bool IsSameFile(const std::string& first, const std::string& second) {
   std::error_code ignored;
   if (first.empty() || first == "-" || fs::is_other(first, ignored)) return false;
-  return first == second || fs::equivalent(first, second, ignored);
+  if (fs::equivalent(first, second, ignored)) return true;
+  // Outputs need not exist yet.
+  const auto resolved = [&](const std::string& path) {
+    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  };
+  return !resolved(first).empty() && resolved(first) == resolved(second);
+}
+
+absl::Status CheckTable(const std::string& path) {
+  if (const absl::Status known = KindOfFile(path).status(); !known.ok()) {
+    return absl::InvalidArgumentError(absl::StrCat(Quoted(path), ": ", known.message()));
+  }
+  const int64_t limit = ReadLimits().bytes;
+  std::error_code unknown;
+  if (std::cmp_less_equal(fs::file_size(path, unknown), limit) || unknown) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(Quoted(path), " is over the limit of ",
+                                                 limit >> 30, " GiB; use a sample of its rows"));
 }
 
 }  // namespace
@@ -48,9 +70,10 @@ absl::StatusOr<std::vector<fs::path>> CheckpointFiles(const std::string& base_mo
   return files;
 }
 
-absl::Status CheckNothingIsOverwritten(const Flags& flags) {
+absl::Status CheckPaths(const Flags& flags) {
   std::vector<std::string> inputs = flags.synthetic_files;
   inputs.insert(inputs.end(), {flags.file, flags.holdout_file});
+  for (const std::string& table : inputs) RETURN_IF_ERROR(CheckTable(table));
   // A spec may be written anew from itself.
   if (flags.write_spec.empty()) inputs.push_back(flags.spec_file);
   std::vector<std::string> outputs = flags.reports;

@@ -21,7 +21,8 @@ std::string FolderName(const std::filesystem::path& folder);
 // The files that a worker needs of a base model in a local folder. None if it is a model's name.
 absl::StatusOr<std::vector<std::filesystem::path>> CheckpointFiles(const std::string& base_model);
 
-// Fails if one of the command's outputs would replace an input, or another output.
-absl::Status CheckNothingIsOverwritten(const Flags& flags);
+// Fails if a table's name or size shows that no worker would read it, or if an output would replace
+// an input or another output.
+absl::Status CheckPaths(const Flags& flags);
 
 }  // namespace tabgen

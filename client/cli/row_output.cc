@@ -79,7 +79,10 @@ absl::StatusOr<int64_t> RowOutput::Receive(const v1::Job& job) {
     if (rows == 0 || rows == total) return;
     session_->status().Show({.label = Word(phase), .progress = RowProgress(rows, total, start)});
   };
-  session_->status().Show({.label = "waiting for rows"});
+  const bool needs_special_worker =
+      job.state() == v1::JOB_STATE_QUEUED && !job.progress().detail().empty();
+  session_->status().Show(needs_special_worker ? ActivityOf(job)
+                                               : Activity{.label = "waiting for rows"});
   RETURN_IF_ERROR(file_ ? Stream(job, on_written)
                         : session_->client().ExportRows(job.name(), name(), on_written));
   return written;

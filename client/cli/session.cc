@@ -7,7 +7,6 @@
 #include "absl/strings/str_cat.h"
 
 #include "client/cli/display.h"
-#include "client/cli/printable.h"
 #include "core/channel.h"
 #include "core/status_macros.h"
 
@@ -49,7 +48,7 @@ std::string Session::Suggest(const std::string& arguments) const {
 absl::StatusOr<v1::Job> Session::CreateJob(const v1::JobSpec& spec) {
   v1::Scheduling scheduling;
   scheduling.set_priority(flags_.priority.value_or(0));
-  scheduling.set_device(Printable(flags_.device));
+  scheduling.set_device(flags_.device);
   scheduling.set_memory_bytes(flags_.memory_bytes);
   return client_.CreateJob(spec, scheduling);
 }

@@ -35,7 +35,10 @@ int UsableWidth() {
 }  // namespace
 
 Activity ActivityOf(const v1::Job& job) {
-  if (job.state() == v1::JOB_STATE_QUEUED) return {.label = "waiting for a worker"};
+  if (job.state() == v1::JOB_STATE_QUEUED) {
+    const std::string need = Printable(job.progress().detail());
+    return {.label = need.empty() ? "waiting for a worker" : "waiting: the job " + need};
+  }
   if (job.state() != v1::JOB_STATE_RUNNING) return {.label = Word(job.state())};
   return {.label = Word(job.progress().phase()), .progress = job.progress()};
 }

@@ -116,7 +116,17 @@ TEST(CommandLineTest, SamplesUnlessAskedForNoRows) {
   EXPECT_FALSE(SpecOf({"--rows", "0"}).value().has_sample());
 }
 
+TEST(CommandLineTest, OnlyALocalPathMayBeOtherThanUtf8) {
+  for (const char* flag : {"--separator", "--drop", "--where", "--balance", "--model"}) {
+    EXPECT_THAT(Parse({"submit", "table.csv", flag, "a=\xA7"}),
+                FailsWith(kInvalidArgument, "UTF-8"));
+  }
+  EXPECT_THAT(Parse({"submit", "s3://bucket/\xA7.csv"}), FailsWith(kInvalidArgument, "UTF-8"));
+  EXPECT_OK(Parse({"submit", "\xA7.csv", "--out", "\xA7.tsv", "--spec", "\xA7.yaml"}));
+}
+
 TEST(CommandLineTest, NamesTheMistake) {
+  EXPECT_THAT(Parse({"sumbit", "table.csv"}), FailsWith(kInvalidArgument, "submit, sample"));
   EXPECT_THAT(Parse({}), FailsWith(kInvalidArgument, "name a command"));
   EXPECT_THAT(Parse({"jobs", "remove"}), FailsWith(kInvalidArgument, "remove"));
   EXPECT_THAT(Parse({"jobs", "show", "a", "b"}), FailsWith(kInvalidArgument, "jobs show --help"));

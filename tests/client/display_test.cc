@@ -1,8 +1,12 @@
 #include "client/cli/display.h"
 
+#include <sstream>
+
+#include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
 #include "client/cli/printable.h"
+#include "client/cli/profile/profile_text.h"
 #include "client/cli/status_line.h"
 
 namespace tabgen {
@@ -20,6 +24,22 @@ TEST(DisplayTest, AlignsColumnsByCharacters) {
 TEST(DisplayTest, WritesQuantities) {
   EXPECT_EQ(FormatBytes(3 << 19), "1.5 MiB");
   EXPECT_EQ(FormatSeconds(3725), "1h02m");
+}
+
+TEST(DisplayTest, ShowsAReservedCellAsAWord) {
+  v1::Profile profile;
+  profile.add_facts()->mutable_implication()->add_rules()->set_condition("\uFDD0null");
+  std::ostringstream text;
+  PrintProfile(profile, text);
+  EXPECT_THAT(text.str(), testing::HasSubstr(R"("null" =>)"));
+}
+
+TEST(DisplayTest, SaysWhatAQueuedJobNeeds) {
+  v1::Job job;
+  job.set_state(v1::JOB_STATE_QUEUED);
+  EXPECT_EQ(FormatActivity(ActivityOf(job)), "waiting for a worker");
+  job.mutable_progress()->set_detail("needs a cuda worker");
+  EXPECT_EQ(FormatActivity(ActivityOf(job)), "waiting: the job needs a cuda worker");
 }
 
 TEST(DisplayTest, FitsProgressToTheTerminal) {

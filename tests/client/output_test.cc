@@ -40,7 +40,7 @@ TEST(OutputTest, RefusesABadPathAtOnce) {
   const TempFolder folder;
   const auto open = [](const Flags& flags) {
     Session session(flags, {.address = kDefaultServer}, {});
-    RETURN_IF_ERROR(CheckNothingIsOverwritten(flags));
+    RETURN_IF_ERROR(CheckPaths(flags));
     RETURN_IF_ERROR(RowOutput::Open(session).status());
     return ReportOutput::Open(session).status();
   };
@@ -53,10 +53,23 @@ TEST(OutputTest, RefusesABadPathAtOnce) {
   EXPECT_THAT(open({.reports = {dir + "/a.pdf"}}), FailsWith(kInvalidArgument, ".html"));
   EXPECT_THAT(open({.out = dir + "/a.json", .reports = {dir + "/a.json"}}),
               FailsWith(kInvalidArgument, "two outputs"));
+  EXPECT_THAT(open({.out = dir + "/a.json", .reports = {dir + "/./a.json"}}),
+              FailsWith(kInvalidArgument, "two outputs"));
   EXPECT_THAT(open({.requirements = {"shape=1"}}), FailsWith(kInvalidArgument, "shape>=0.95"));
   EXPECT_THAT(open({.requirements = {"grade>=1"}}), FailsWith(kInvalidArgument, "grade>=fair"));
   EXPECT_OK(open({.out = dir + "/a.parquet", .reports = {dir + "/a.html", dir + "/a.json"}}));
   EXPECT_TRUE(fs::is_empty(folder.path()));
+}
+
+TEST(OutputTest, RefusesATableThatNoWorkerWouldReadBeforeItsUpload) {
+  const TempFolder folder;
+  const std::string table = folder.Write("table.csv", "");
+  EXPECT_THAT(CheckPaths({.file = table, .synthetic_files = {"a.xlsx"}}),
+              FailsWith(kInvalidArgument, "a.xlsx"));
+  fs::resize_file(table, int64_t{2} << 30);
+  EXPECT_OK(CheckPaths({.file = table, .synthetic_files = {"-", "s3://a.b/c.parquet"}}));
+  fs::resize_file(table, fs::file_size(table) + 1);
+  EXPECT_THAT(CheckPaths({.file = table}), FailsWith(kInvalidArgument, "2 GiB"));
 }
 
 v1::Evaluation TwoFiles() {

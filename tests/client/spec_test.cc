@@ -84,6 +84,7 @@ TEST(SpecTest, NamesTheLineAndTheRemedy) {
            {"sample: {where: {values: [NULL]}}", "put it in quotes"},
            {"train: {table: {constraints: {range: {}, order: {}}}}", "cannot stand beside range"},
            {"train:\n  recipe: [a", "neither YAML nor JSON"},
+           {"train:\n\trecipe: fast", R"("\trecipe: fast"); indent with spaces)"},
            {"train: {}\n---\nsample: {}", "line 3: a second document"},
            {"&a {train: *a}", "train has no key"},
        }) {

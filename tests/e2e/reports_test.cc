@@ -41,6 +41,18 @@ TEST_F(ReportsTest, SubmitScoresItsRowsAndChangesNothingInThem) {
   EXPECT_EQ(OutputOf(FastSubmit(table)), outcome.out);
 }
 
+TEST_F(ReportsTest, WhatAStageMadeOutlivesALaterStagesFailure) {
+  StartServer();
+  const std::string job = Detach(QuickSubmit() + Arguments{"--target", "town"});
+  Await([&] { return JobNow(job).has_end_time(); }, "the job to fail");
+  EXPECT_THAT(RunClient({"jobs", "fetch", job, "--out", Path("rows.csv")}), FailsSaying("town"));
+  ExpectOrders(FileContents(Path("rows.csv")), kTableRows);
+
+  const Outcome outcome = RunClient(QuickSubmit() + Arguments{"--model=kept", "--where=town=a"});
+  EXPECT_THAT(outcome, FailsSaying("town"));
+  EXPECT_THAT(outcome.err, HasSubstr("sample models/kept"));
+}
+
 TEST_F(ReportsTest, EvaluateGatesOnThresholds) {
   StartServer();
   const std::string holdout = folder.Write("holdout.csv", ShopOrdersCsv(kTableRows, 2));

@@ -21,7 +21,7 @@ absl::Status ProfileFile(Session& session) {
   const Flags& flags = session.flags();
   ASSIGN_OR_RETURN(const v1::JobSpec written, WrittenSpecFrom(flags));
   ASSIGN_OR_RETURN(v1::JobSpec spec, ProfileSpecFor(written));
-  RETURN_IF_ERROR(CheckNothingIsOverwritten(flags));
+  RETURN_IF_ERROR(CheckPaths(flags));
   if (flags.write_spec.ends_with(".json")) {
     return absl::InvalidArgumentError("--write-spec writes YAML; end the name in .yaml");
   }

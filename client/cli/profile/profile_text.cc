@@ -5,11 +5,13 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 
 #include "client/cli/display.h"
 #include "client/cli/layout_display.h"
 #include "client/cli/printable.h"
 #include "core/quoted.h"
+#include "core/reserved_cells.h"
 
 namespace tabgen {
 namespace {
@@ -33,7 +35,8 @@ std::string Detail(const v1::Fact& fact) {
     parts.resize(kShownRules);
     parts.push_back(absl::StrCat("and ", hidden, " more"));
   }
-  return absl::StrJoin(parts, ", ");
+  // Without their mark, reserved cells read as `null` and `absent`.
+  return absl::StrReplaceAll(absl::StrJoin(parts, ", "), {{kReservedMark, ""}});
 }
 
 // Whether a dependency or a fact is enforced.

@@ -10,6 +10,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "yaml-cpp/yaml.h"
 
 #include "client/cli/spec/field_text.h"
@@ -24,6 +25,17 @@ namespace pb = google::protobuf;
 
 absl::Status ErrorAt(const YAML::Mark& mark, std::string_view problem) {
   return absl::InvalidArgumentError(absl::StrCat("line ", mark.line + 1, ": ", problem));
+}
+
+// Shows the line, since the parser's words say little, and a tab looks like spaces in an editor.
+absl::Status SyntaxError(std::string_view text, const YAML::Exception& error) {
+  const std::vector<std::string_view> lines = absl::StrSplit(text, '\n');
+  const std::string_view line =
+      static_cast<size_t>(error.mark.line) < lines.size() ? lines[error.mark.line] : "";
+  return ErrorAt(
+      error.mark,
+      absl::StrCat("this is neither YAML nor JSON (", error.msg, " in ", Quoted(line),
+                   "); indent with spaces, and put text that has punctuation in quotes"));
 }
 
 // The UTF-16 code unit of a `\uXXXX` at the start of `text`, or 0.
@@ -138,7 +150,7 @@ absl::Status ReadYaml(std::string_view text, pb::Message& message) {
   try {
     documents = YAML::LoadAll(is_json ? JoinSurrogates(text) : std::string(text));
   } catch (const YAML::Exception& error) {
-    return ErrorAt(error.mark, "this is neither YAML nor JSON: " + error.msg);
+    return SyntaxError(text, error);
   }
   if (documents.empty()) return absl::OkStatus();
   if (documents.size() > 1) {
