@@ -51,15 +51,21 @@ struct Flags {
 
 void AddServerFlags(CLI::App& app, Flags& flags) {
   ChannelOptions& server = flags.server;
-  app.add_option("--server", server.address, "The server to work for, as HOST:PORT")->required();
+  app.add_option("--server", server.address, "The server to work for")
+      ->type_name("HOST:PORT")
+      ->required();
   app.add_option("--token-file", flags.token_file,
-                 "File with the workers' token [default: the variable TABGEN_WORKER_TOKEN]");
+                 "File with the workers' token [default: the variable TABGEN_WORKER_TOKEN]")
+      ->type_name("FILE");
   app.add_flag("--tls", server.tls, "Connect with TLS, and trust the system's authorities");
-  app.add_option("--tls-ca", server.tls_files.authority, "Connect with TLS, and trust these");
-  app.add_option("--tls-cert", server.tls_files.certificate, "This worker's certificate");
-  app.add_option("--tls-key", server.tls_files.key, "Its private key");
+  app.add_option("--tls-ca", server.tls_files.authority, "Connect with TLS, and trust these")
+      ->type_name("FILE");
+  app.add_option("--tls-cert", server.tls_files.certificate, "This worker's certificate")
+      ->type_name("FILE");
+  app.add_option("--tls-key", server.tls_files.key, "Its private key")->type_name("FILE");
   app.add_flag("--insecure", server.insecure, "Send the token to another machine without TLS");
-  app.add_option("--id", flags.worker.id, "This worker's name in the server's logs");
+  app.add_option("--id", flags.worker.id, "This worker's name in the server's logs")
+      ->type_name("NAME");
 }
 
 void AddFlags(CLI::App& app, Flags& flags) {
@@ -82,19 +88,28 @@ void AddFlags(CLI::App& app, Flags& flags) {
       ->type_name("SIZE")
       ->envname("TABGEN_WARM_MODELS");
   app.add_option("--model-folder", flags.model_folder, "Base models to use in place of the hub's")
-      ->check(CLI::ExistingDirectory)
+      ->type_name("DIR")
+      ->check(CLI::ExistingDirectory.description(""))
       ->envname("TABGEN_MODEL_FOLDER");
-  app.add_option("--metrics-listen", flags.metrics_listen, "HOST:PORT of Prometheus's /metrics")
+  app.add_option("--metrics-listen", flags.metrics_listen, "Address of Prometheus's /metrics")
+      ->type_name("HOST:PORT")
       ->envname("TABGEN_WORKER_METRICS_LISTEN");
   app.option_defaults()->always_capture_default();
-  app.add_option("--device", flags.device, "auto, cpu or cuda:N")->envname("TABGEN_DEVICE");
-  app.add_option("--precision", flags.precision, "auto, bf16 or fp32")->envname("TABGEN_PRECISION");
+  app.add_option("--device", flags.device, "auto, cpu or cuda:N")
+      ->type_name("NAME")
+      ->envname("TABGEN_DEVICE");
+  app.add_option("--precision", flags.precision, "auto, bf16 or fp32")
+      ->type_name("NAME")
+      ->envname("TABGEN_PRECISION");
   app.add_option("--checkpoint-every", flags.checkpoint_every, "Time between checkpoints")
+      ->type_name("DURATION")
       ->envname("TABGEN_CHECKPOINT_EVERY");
   app.add_option("--share", flags.share, "How many workers share this machine's cores")
-      ->check(CLI::PositiveNumber);
+      ->type_name("N")
+      ->check(CLI::PositiveNumber.description(""));
   app.add_option("--log-format", flags.log_format, "How to write the log")
-      ->check(CLI::IsMember({"text", "json"}))
+      ->type_name("text|json")
+      ->check(CLI::IsMember({"text", "json"}).description(""))
       ->envname("TABGEN_LOG_FORMAT");
 }
 
