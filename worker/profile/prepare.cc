@@ -106,7 +106,7 @@ class Preparer {
     std::vector<Composition> compositions = FindCompositions(prepared.table, layout, meter_);
     const std::vector<int> lists = ProtectCells(spec, prepared);
     RETURN_IF_ERROR(meter_.status());
-    Compose(std::move(compositions), spec, prepared);
+    Compose(std::move(compositions), spec, name_words_, prepared);
     for (const int column : lists) RETURN_IF_ERROR(AddList(column, prepared));
     RETURN_IF_ERROR(CheckEnforceable(prepared));
     const auto has_stand_ins = [&](int column) { return prepared.HasStandIns(column); };

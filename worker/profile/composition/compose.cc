@@ -40,8 +40,11 @@ bool NamesSomebody(const std::string& literal, const NameWords& name_words) {
 
 class Composer {
  public:
-  Composer(const v1::TableSpec& spec, PreparedTable& prepared)
-      : spec_(spec), prepared_(prepared), sources_(prepared.table.columns.size()) {}
+  Composer(const v1::TableSpec& spec, const NameWords& name_words, PreparedTable& prepared)
+      : spec_(spec),
+        name_words_(name_words),
+        prepared_(prepared),
+        sources_(prepared.table.columns.size()) {}
 
   void Offer(Composition composition) {
     const int column = composition.column;
@@ -102,7 +105,7 @@ class Composer {
   bool GivesNobodyAway(const std::string& text, v1::ColumnType type) const {
     const std::optional<CellTemplate> cell = CellTemplate::FromCell(text);
     const auto names_somebody = [&](const std::string& literal) {
-      return NamesSomebody(literal, prepared_.protection.name_words);
+      return NamesSomebody(literal, name_words_);
     };
     return cell && (!IsPersonal(type) || IsOnlyGlue(*cell, type)) &&
            std::ranges::none_of(cell->literals, names_somebody);
@@ -157,6 +160,7 @@ class Composer {
   }
 
   const v1::TableSpec& spec_;
+  const NameWords& name_words_;
   PreparedTable& prepared_;
   // For each column, those that it has been built from.
   std::vector<std::vector<int>> sources_;
@@ -165,8 +169,8 @@ class Composer {
 }  // namespace
 
 void Compose(std::vector<Composition> compositions, const v1::TableSpec& spec,
-             PreparedTable& prepared) {
-  Composer composer(spec, prepared);
+             const NameWords& name_words, PreparedTable& prepared) {
+  Composer composer(spec, name_words, prepared);
   for (Composition& composition : compositions) composer.Offer(std::move(composition));
 }
 
