@@ -9,6 +9,7 @@ Batcher::Batcher(const NetworkOptions& network) : shuffled_(network.shuffled) {
   for (const Slot& slot : network.slots) {
     is_part_.push_back(slot.is_part);
     if (network.spelled) tries_.emplace_back(slot);
+    if (network.pretrained.empty()) lotteries_.emplace_back(slot);
   }
 }
 
@@ -37,6 +38,11 @@ Batch Batcher::Make(const Sequences& sequences, std::span<const int64_t> rows,
     batch.last_nodes.push_back(prefix.parent);
   }
   batch.tree.Seal(0);
+  if (!seed) return batch;
+  std::mt19937_64 random(*seed + rows.front());
+  for (size_t slot = 0; slot < lotteries_.size(); ++slot) {
+    batch.targets[slot].rivals = lotteries_[slot].Draw(random);
+  }
   return batch;
 }
 

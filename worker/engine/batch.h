@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "worker/engine/prefix_tree.h"
+#include "worker/engine/rivals.h"
 #include "worker/engine/sequences.h"
 #include "worker/engine/token_trie.h"
 #include "worker/engine/train_options.h"
@@ -20,6 +21,8 @@ struct Batch {
     std::vector<int32_t> symbols;
     // In a text encoding, the letters that each one chooses among.
     std::vector<std::span<const int32_t>> options;
+    // If there are any, the loss is estimated from these.
+    Rivals rivals;
   };
 
   PrefixTree tree;
@@ -39,8 +42,9 @@ class Batcher {
 
   int64_t Positions(std::span<const Choice> row) const;
 
-  // The batch of the given `rows`, which must not outlive this. If the network is trained on
-  // shuffled rows, `seed` decides their order, and without one they keep theirs.
+  // The batch of the given `rows`, which must not outlive this. A training batch has a `seed`,
+  // which decides the rivals and the order within shuffled rows. Without one, rows keep their
+  // order.
   Batch Make(const Sequences& sequences, std::span<const int64_t> rows,
              std::optional<uint64_t> seed = {}) const;
 
@@ -54,6 +58,8 @@ class Batcher {
   // For each slot.
   std::vector<bool> is_part_;
   std::vector<TokenTrie> tries_;
+  // Empty beside a pretrained backbone, which costs far more than any head.
+  std::vector<RivalLottery> lotteries_;
 };
 
 }  // namespace tabgen

@@ -51,6 +51,12 @@ class CompactLayers final : public SlotLayers {
     return experts_[slot].Logits(outputs.vectors, outputs.scores);
   }
 
+  at::Tensor SampledLoss(int64_t slot, const NodeStates& outputs, const at::Tensor& symbols,
+                         const Rivals& rivals) const override {
+    if (rivals.symbols.empty()) return {};
+    return experts_[slot].SampledLoss(outputs.vectors, symbols, rivals);
+  }
+
  private:
   // [1 + all symbols, width]. Row 0 is the input of an empty prefix.
   at::Tensor SymbolEmbeddings() const {

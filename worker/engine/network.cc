@@ -70,9 +70,13 @@ at::Tensor Network::SlotLosses(const Batch& batch, const Dropout& dropout) const
   std::vector<at::Tensor> losses;
   losses.reserve(sizes.size());
   for (int64_t slot = 0; slot < std::ssize(sizes); ++slot) {
-    const at::Tensor logits = layers_->Logits(slot, {hidden[slot], scores[slot]});
-    losses.push_back(at::cross_entropy_loss(Masked(logits, batch.targets[slot].options),
-                                            symbols[slot], /*weight=*/{}, at::Reduction::Sum));
+    const NodeStates own = {hidden[slot], scores[slot]};
+    const Batch::Targets& targets = batch.targets[slot];
+    const at::Tensor sampled = layers_->SampledLoss(slot, own, symbols[slot], targets.rivals);
+    losses.push_back(sampled.defined() ? sampled
+                                       : at::cross_entropy_loss(
+                                             Masked(layers_->Logits(slot, own), targets.options),
+                                             symbols[slot], /*weight=*/{}, at::Reduction::Sum));
   }
   return at::stack(losses);
 }

@@ -108,6 +108,25 @@ at::Tensor SlotExpert::Logits(const at::Tensor& hidden, const at::Tensor& scores
   return AddSmallProduct(density + prior_, parts[0], features_.t());
 }
 
+at::Tensor SlotExpert::SampledLoss(const at::Tensor& hidden, const at::Tensor& symbols,
+                                   const Rivals& rivals) const {
+  const at::Tensor log_chances =
+      at::tensor(at::ArrayRef(rivals.log_chances.data(), rivals.log_chances.size()))
+          .to(hidden.device(), at::kFloat, /*non_blocking=*/true);
+  const at::Tensor bias = head_bias_ - log_chances;
+  const at::Tensor others = Indices(rivals.symbols, hidden.device());
+  const at::Tensor own =
+      (hidden * head_.index_select(1, symbols).t()).sum(1) + bias.index_select(0, symbols);
+  const at::Tensor logits =
+      AddSmallProduct(bias.index_select(0, others), hidden, head_.index_select(1, others));
+  // A right symbol that is a rival too must not count twice.
+  const at::Tensor all = at::cat(
+      {own.unsqueeze(1), logits.masked_fill_(symbols.unsqueeze(1) == others, -INFINITY)}, 1);
+  // The second term has no gradient. It brings the loss near to that of the whole softmax.
+  return at::cross_entropy_loss(all, at::zeros_like(symbols), /*weight=*/{}, at::Reduction::Sum) -
+         log_chances.index_select(0, symbols).sum();
+}
+
 void AddSlotExpert(TensorMap& weights, int64_t index, const Slot& slot, const Copula& copula,
                    int64_t width, const PretrainedWeights* pretrained, at::Generator& generator) {
   const int64_t size = std::ssize(slot.symbols);

@@ -12,6 +12,7 @@
 
 #include "worker/engine/backbone_weights.h"
 #include "worker/engine/copula.h"
+#include "worker/engine/rivals.h"
 #include "worker/engine/sequences.h"
 #include "worker/engine/tensors.h"
 
@@ -32,6 +33,10 @@ class SlotExpert {
 
   // Maps `hidden` [rows, width] and `scores` [rows, slots] to [rows, symbols].
   at::Tensor Logits(const at::Tensor& hidden, const at::Tensor& scores) const;
+
+  // Only for a category: the summed loss of `symbols` [rows], estimated from their rivals.
+  at::Tensor SampledLoss(const at::Tensor& hidden, const at::Tensor& symbols,
+                         const Rivals& rivals) const;
 
  private:
   at::Tensor embedding_;  // [features, width]

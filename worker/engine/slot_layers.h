@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 
 #include "worker/engine/prefix_tree.h"
+#include "worker/engine/rivals.h"
 
 namespace tabgen {
 
@@ -44,6 +45,12 @@ class SlotLayers {
   virtual NodeStates Embed(const PrefixTree& tree, int32_t first) const = 0;
   // [nodes, symbols].
   virtual at::Tensor Logits(int64_t slot, const NodeStates& outputs) const = 0;
+  // The summed loss of the right `symbols`, estimated from their `rivals`. Undefined if there are
+  // none, or the layers have no use for them.
+  virtual at::Tensor SampledLoss(int64_t /*slot*/, const NodeStates& /*outputs*/,
+                                 const at::Tensor& /*symbols*/, const Rivals& /*rivals*/) const {
+    return {};
+  }
 };
 
 }  // namespace tabgen

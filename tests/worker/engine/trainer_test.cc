@@ -201,6 +201,43 @@ TEST_P(TrainerTest, ASpelledModelDecodesWithTheLossOfItsValidation) {
               Pointwise(DoubleNear(compute().bf16 ? 5e-2 : 1e-4), trainer->best().validation));
 }
 
+TEST(RivalsTest, TrainingAgainstRivalsLearnsAWholeVocabulary) {
+  // A label, and then a word with a long-tailed rank. The word is even or odd as the label is.
+  std::vector<double> weights(600);
+  for (size_t rank = 0; rank < weights.size(); ++rank) weights[rank] = 1 / (1.0 + rank);
+  std::discrete_distribution<int32_t> ranks(weights.begin(), weights.end());
+  NetworkOptions network = {.backbone_config = SmallBackboneConfig(1, 32, 2),
+                            .slots = {{.symbols = {{1}, {1}}}, {.is_part = true}}};
+  double entropy = 0;
+  for (const double share : ranks.probabilities()) {
+    entropy -= share * std::log(share);
+    network.slots[1].symbols.insert(network.slots[1].symbols.end(), 2, {std::llround(1e6 * share)});
+  }
+  std::mt19937 random(1);
+  const auto make_rows = [&](int32_t count) {
+    Sequences rows;
+    for (int32_t i = 0; i < count; ++i) {
+      rows.Add(std::vector<Choice>{{0, i % 2}, {1, 2 * ranks(random) + i % 2}});
+    }
+    return rows;
+  };
+  const Sequences training = make_rows(50000);
+  const Sequences validation = make_rows(10000);
+  const std::vector<int64_t> first_row = {0};
+  const size_t rivals =
+      Batcher(network).Make(training, first_row, 1).targets[1].rivals.symbols.size();
+  EXPECT_THAT(rivals, testing::AllOf(testing::Gt(200), testing::Lt(600)));
+
+  const TrainOptions options = {
+      .steps = 100, .batch_rows = 500, .learning_rates = {0.01}, .validate_every = 50};
+  const auto trainer =
+      Trainer::Create(network, options, training, validation, TestCompute()).value();
+  while (!trainer->end()) ASSERT_OK(trainer->Step());
+  // Ignoring the label would cost 0.69.
+  EXPECT_NEAR(trainer->best().validation[1], entropy, 0.15);
+  EXPECT_NEAR(trainer->best().training[1], entropy, 0.15);
+}
+
 TEST(BatcherTest, ShufflesARowsOwnCellsAndLeavesItsItemsLast) {
   const Batcher batcher({.slots = ExampleSlots(), .shuffled = true});
   const Sequences rows = ExampleRows(1, 1);
