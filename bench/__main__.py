@@ -21,6 +21,7 @@ from bench.comparisons import (
     papers,
     sample,
     scaling,
+    shapes,
     text_recipes,
 )
 from bench.options import parse_options
@@ -42,7 +43,10 @@ COMPARISONS = {
     "controls": controls,
     "evaluate": evaluate,
     "types": column_types,
+    "shapes": shapes,
 }
+# These make their own tables.
+GENERATED = {"types": column_types.run, "shapes": shapes.run}
 
 
 def describe_machine() -> Row:
@@ -58,10 +62,11 @@ def plan(options: Namespace, scratch: Path) -> Iterator[tuple[str, str, Iterator
         with tempfile.TemporaryDirectory(dir=scratch) as folder:
             trial = Trial(table, Path(folder), options, peers)
             for comparison, module in COMPARISONS.items():
-                if comparison in options.compare and module not in (fd, column_types):
+                if comparison in options.compare and comparison not in ("fd", *GENERATED):
                     yield comparison, name, module.run(trial)
-    if "types" in options.compare:
-        yield "types", "generated", column_types.run(Trial(scratch, scratch, options, peers))
+    for comparison, run in GENERATED.items():
+        if comparison in options.compare:
+            yield comparison, "generated", run(Trial(scratch, scratch, options, peers))
     for name, entry in options.fd_files.items():
         trial = Trial(options.fd_list.parent / entry["file"], scratch, options, peers)
         yield "fd", name, fd.run(trial, entry)

@@ -105,7 +105,7 @@ def parse_options(comparisons: Mapping[str, ModuleType]) -> argparse.Namespace:
         parser.error(f"{options.programs} has no tabgen-server; run make, or give --programs")
     try:
         found = {path.parent.name: path for path in sorted(options.folder.glob("*/train.csv"))}
-        needs_none = set(options.compare) <= {"fd", "types"}
+        needs_none = set(options.compare) <= {"fd", "types", "shapes"}
         options.tables = {} if needs_none else pick(found, options.tables, options.folder)
         if "fd" in options.compare:
             listed = read_fd_list(options.fd_list)
