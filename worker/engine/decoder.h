@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <span>
 
 #include "worker/engine/prefix_tree.h"
@@ -27,6 +28,9 @@ class Decoder {
   // Returns the node of a prefix after which the symbol is known, so that no prediction is needed.
   // A decoder may put its work off until the next Step, and then does all of it in one pass.
   virtual int32_t Pass(Prefix prefix) { return Step({&prefix, 1}).front().node; }
+
+  // How many rows are best taken from their start to their end before the next.
+  virtual size_t best_rows() const { return std::numeric_limits<size_t>::max(); }
 
   // Forgets all nodes, and keeps their memory for the next rows.
   virtual void Reset() = 0;

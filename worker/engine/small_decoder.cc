@@ -2,17 +2,19 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <utility>
 #include <vector>
 
 #include "worker/engine/kernels/row_sum.h"
+#include "worker/engine/prefix_pool.h"
 #include "worker/engine/small_network.h"
 
 namespace tabgen {
 namespace {
 
 constexpr size_t kTileNodes = 48;
+// These rows' keys and values mostly stay in the core's cache.
+constexpr size_t kBestRows = 128;
 
 // The first `size` entries of `buffer`, which only ever grows, and so is rarely cleared.
 template <typename T>
@@ -21,49 +23,51 @@ std::span<T> Scratch(std::vector<T>& buffer, size_t size) {
   return {buffer.data(), size};
 }
 
+// For each node.
+int64_t CachedBytes(const SmallNetwork& network) {
+  const int64_t keys_and_values = network.layers.front().qkv.stride() - network.width;
+  return std::ssize(network.layers) * keys_and_values * int64_t{sizeof(int16_t)};
+}
+
 class SmallDecoder final : public Decoder {
  public:
   explicit SmallDecoder(std::shared_ptr<const SmallNetwork> network)
-      : network_(std::move(network)), last_walks_(network_->experts.size()) {
+      : network_(std::move(network)),
+        pool_(CachedBytes(*network_)),
+        last_walks_(network_->experts.size()) {
     for (const SmallNetwork::Layer& layer : network_->layers) {
       attention_.emplace_back(layer.attention);
     }
   }
 
   std::span<const Prediction> Step(std::span<const Prefix> prefixes) override {
-    const int32_t first = tree_.size();
+    pool_.BeginStep();
     predictions_.resize(prefixes.size());
-    for (size_t i = 0; i < prefixes.size(); ++i) predictions_[i].node = tree_.Add(prefixes[i]);
-    const std::span<int32_t> nodes = Scratch(nodes_, tree_.size() - first);
-    tree_.Seal(first);
-    // Steps of 2^k nodes would put all of a row's keys into one set of the processor's cache.
-    tree_.AddGap();
-    Scratch(links_, tree_.size());
+    for (size_t i = 0; i < prefixes.size(); ++i) predictions_[i].node = pool_.Add(prefixes[i]);
+    Scratch(links_, pool_.size());
 
-    std::iota(nodes.begin(), nodes.end(), first);
-    const auto slot_of = [&](int32_t node) { return tree_.next_slots()[node]; };
+    const std::span<int32_t> nodes = pool_.new_nodes();
+    const auto slot_of = [&](int32_t node) { return pool_[node].prefix.next_slot; };
     if (!std::ranges::is_sorted(nodes, {}, slot_of)) std::ranges::sort(nodes, {}, slot_of);
-    const std::span<int64_t> places = Scratch(places_, nodes.size());
     int64_t size = 0;
-    for (const int32_t node : nodes) {
-      places[node - first] = std::exchange(size, size + ExpertOf(node).head.stride());
-    }
-    const std::span<float> outputs = Scratch(outputs_, size);
+    for (const int32_t node : nodes) size += ExpertOf(node).head.stride();
+    float* outputs = Scratch(outputs_, size).data();
     for (size_t i = 0; i < nodes.size(); i += kTileNodes) {
       const std::span<const int32_t> tile =
           nodes.subspan(i, std::min(kTileNodes, nodes.size() - i));
-      Predict(tile, Encode(Embed(tile)), &outputs[places[tile.front() - first]]);
+      FindPaths(tile);
+      outputs = Predict(tile, Encode(Embed(tile)), outputs);
     }
-    for (auto& [node, probabilities] : predictions_) {
-      probabilities = outputs.subspan(places[node - first], ExpertOf(node).softmax.symbols());
-    }
+    for (auto& [node, probabilities] : predictions_) probabilities = pool_[node].probabilities;
     return predictions_;
   }
 
-  void Reset() override { tree_.Clear(); }
+  size_t best_rows() const override { return kBestRows; }
+
+  void Reset() override { pool_.Reset(); }
 
  private:
-  // The choice that led to a node.
+  // The choice that led to a node. Paths are walked over these, since they are small.
   struct Link {
     static constexpr int32_t kNoNumber = -1;
 
@@ -74,55 +78,65 @@ class SmallDecoder final : public Decoder {
   };
 
   const SmallNetwork::Expert& ExpertOf(int32_t node) const {
-    return network_->experts[tree_.next_slots()[node]];
+    return network_->experts[pool_[node].prefix.next_slot];
   }
 
   const float* RowOf(const std::vector<float>& matrix, int64_t row) const {
     return &matrix[row * network_->width];
   }
 
-  // Returns the backbone's inputs [tile, width]. Also sets `paths_` and `shifts_`.
+  // Sets the nodes' links, and `paths_`.
+  void FindPaths(std::span<const int32_t> tile) {
+    paths_.edges.resize(1);
+    for (const int32_t node : tile) {
+      const Prefix prefix = pool_[node].prefix;
+      Link& link = links_[node] = {.parent = prefix.parent};
+      if (prefix.parent != Prefix::kNoParent && !ExpertOf(prefix.parent).scores.empty()) {
+        link.slot = pool_[prefix.parent].prefix.next_slot;
+        link.score = ExpertOf(prefix.parent).scores[prefix.symbol];
+      }
+      paths_.edges.push_back(paths_.edges.back() + pool_[node].depth + 1);
+    }
+    paths_.nodes.resize(paths_.edges.back());
+    // All paths take a step at a time, so that their waits for memory overlap.
+    for (size_t i = 0; i < tile.size(); ++i) paths_.nodes[paths_.edges[i]] = tile[i];
+    for (int64_t step = 1, open = 1; open > 0; ++step) {
+      open = 0;
+      for (size_t i = 0; i < tile.size(); ++i) {
+        const int64_t at = paths_.edges[i] + step;
+        if (at >= paths_.edges[i + 1]) continue;
+        paths_.nodes[at] = links_[paths_.nodes[at - 1]].parent;
+        ++open;
+      }
+    }
+  }
+
+  // Returns the backbone's inputs [tile, width], and sets `shifts_`.
   std::span<float> Embed(std::span<const int32_t> tile) {
     const int64_t width = network_->width;
     const int64_t context = std::ssize(network_->positions) / width;
-    paths_.edges.resize(1);
-    for (const int32_t node : tile) {
-      paths_.edges.push_back(paths_.edges.back() + tree_.depths()[node] + 1);
-    }
-    paths_.nodes.resize(paths_.edges.back());
     const std::span<float> inputs = Scratch(x_, tile.size() * width);
     for (size_t i = 0; i < tile.size(); ++i) {
-      const int32_t node = tile[i];
-      const int64_t depth = tree_.depths()[node];
+      const Prefix prefix = pool_[tile[i]].prefix;
+      const int64_t depth = pool_[tile[i]].depth;
       kernels::WeightedRow* term = Scratch(terms_, depth + 3).data();
-      *term++ = {RowOf(network_->slot_embeddings, tree_.next_slots()[node])};
+      *term++ = {RowOf(network_->slot_embeddings, prefix.next_slot)};
       // A sampled row's lists can make it longer than any that was trained on.
       *term++ = {RowOf(network_->positions, std::min(depth, context - 1))};
-      Link& link = links_[node] = {.parent = tree_.parents()[node]};
-      if (link.parent != Prefix::kNoParent) {
-        const SmallNetwork::Expert& chooser = ExpertOf(link.parent);
-        const int32_t symbol = tree_.symbols()[node];
-        *term++ = {RowOf(chooser.embeddings, symbol)};
-        if (!chooser.scores.empty()) {
-          link.slot = tree_.next_slots()[link.parent];
-          link.score = chooser.scores[symbol];
-        }
-      }
-      shifts_[i] = Walk(node, &paths_.nodes[paths_.edges[i]], term);
+      if (depth > 0) *term++ = {RowOf(ExpertOf(prefix.parent).embeddings, prefix.symbol)};
+      shifts_[i] = AddScores(std::span(paths_.nodes).subspan(paths_.edges[i], depth + 1), term);
       kernels::SumRows({terms_.data(), term}, inputs.subspan(i * width, width));
     }
     return inputs;
   }
 
-  // Writes the node's path, and adds a term for the latest score of each slot on it. Returns the
-  // regression on those scores.
-  float Walk(int32_t node, int32_t* path, kernels::WeightedRow*& term) {
-    const std::span<const float> regression = ExpertOf(node).regression;
+  // Adds a term for the latest score of each slot on the path. Returns the regression on them.
+  float AddScores(std::span<const int32_t> path, kernels::WeightedRow*& term) {
+    const std::span<const float> regression = ExpertOf(path.front()).regression;
     const int64_t walk = ++walks_;
     float shift = 0;
-    for (int32_t step = node; step != Prefix::kNoParent; step = links_[step].parent) {
-      *path++ = step;
-      const auto [parent, slot, score] = links_[step];
+    for (const int32_t step : path) {
+      const auto& [parent, slot, score] = links_[step];
       if (slot == Link::kNoNumber || std::exchange(last_walks_[slot], walk) == walk) continue;
       *term++ = {RowOf(network_->score_embeddings, slot), score};
       if (!regression.empty()) shift += score * regression[slot];
@@ -153,20 +167,23 @@ class SmallDecoder final : public Decoder {
     return shorts_;
   }
 
-  // Writes a row of its head's stride for each node.
-  void Predict(std::span<const int32_t> tile, const kernels::ShortRows& hidden, float* outputs) {
+  // Writes a row of its head's stride for each node, and returns the end of those.
+  float* Predict(std::span<const int32_t> tile, const kernels::ShortRows& hidden, float* outputs) {
     for (int64_t begin = 0, end = 0; begin < std::ssize(tile); begin = end) {
       const SmallNetwork::Expert& expert = ExpertOf(tile[begin]);
       while (end < std::ssize(tile) && &ExpertOf(tile[end]) == &expert) ++end;
       expert.head.Apply(hidden, begin, end, outputs);
       expert.softmax.Apply(std::span(shifts_).subspan(begin, end - begin), expert.head.stride(),
                            outputs);
-      outputs += (end - begin) * expert.head.stride();
+      for (int64_t i = begin; i < end; ++i, outputs += expert.head.stride()) {
+        pool_.Predicted(tile[i], std::span(outputs, expert.softmax.symbols()));
+      }
     }
+    return outputs;
   }
 
   std::shared_ptr<const SmallNetwork> network_;
-  PrefixTree tree_;
+  PrefixPool pool_;
   // For each node.
   std::vector<Link> links_;
   // For each layer.
@@ -175,9 +192,7 @@ class SmallDecoder final : public Decoder {
   std::vector<int64_t> last_walks_;
   int64_t walks_ = 0;
 
-  // The step's new nodes in the order of their slots, and where in `outputs_` each one's row is.
-  std::vector<int32_t> nodes_;
-  std::vector<int64_t> places_;
+  // For one step.
   std::vector<float> outputs_;
   std::vector<Prediction> predictions_;
 

@@ -7,6 +7,7 @@
 
 #include "tests/worker/engine/engine_testing.h"
 #include "worker/engine/network.h"
+#include "worker/engine/prefix_pool.h"
 #include "worker/engine/safetensors.h"
 #include "worker/engine/small_network.h"
 #include "worker/engine/trainer.h"
@@ -90,9 +91,36 @@ TEST_P(SmallDecoderTest, PredictsAsTheNetworkDoes) {
 TEST_P(SmallDecoderTest, APredictionDependsOnItsPrefixAlone) {
   const auto decoder = NewDecoder();
   const std::vector<Probabilities> among_many = Decode(*decoder, kRows);
-  decoder->Reset();
-  const std::vector<Probabilities> among_few = Decode(*decoder, 5);
+  const std::vector<Probabilities> among_few = Decode(*NewDecoder(), 5);
   EXPECT_TRUE(std::equal(among_few.begin(), among_few.end(), among_many.begin()));
+  // Now with the likely prefixes kept, and the others' nodes numbered anew.
+  decoder->Reset();
+  EXPECT_EQ(Decode(*decoder, 5), among_few);
+  decoder->Reset();
+  EXPECT_EQ(Decode(*decoder, kRows), among_many);
+}
+
+TEST(PrefixPoolTest, KeepsOnlyLikelyPrefixes) {
+  PrefixPool pool(/*node_bytes=*/64);
+  // Returns how many nodes had to be predicted.
+  const auto run_block = [&] {
+    size_t predicted = 0;
+    const std::vector<float> probabilities = {1, 1e-6F};
+    const auto step = [&](Prefix prefix) {
+      pool.BeginStep();
+      const int32_t node = pool.Add(prefix);
+      EXPECT_EQ(pool.Add(prefix), node);
+      if (!pool.new_nodes().empty()) pool.Predicted(node, probabilities);
+      predicted += pool.new_nodes().size();
+      return node;
+    };
+    pool.Reset();
+    const int32_t root = step({});
+    for (const int32_t symbol : {0, 1}) step({step({root, symbol}), 0});
+    return predicted;
+  };
+  EXPECT_EQ(run_block(), 5);
+  EXPECT_EQ(run_block(), 2);
 }
 
 TEST_P(SmallDecoderTest, LeavesANetworkWithExpertsToLibtorch) {

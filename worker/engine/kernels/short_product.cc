@@ -3,44 +3,55 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 
 #include "worker/engine/kernels/octets.h"
 
 namespace tabgen::kernels {
 namespace {
 
-// A tile's sums, a panel's octets, an input and a product take all 16 registers.
-constexpr int64_t kTileRows = 6;
+constexpr int64_t kTileRows = 4;
 constexpr int64_t kPanelOctets = 2;
 constexpr int64_t kPanelWidth = 8 * kPanelOctets;
 // Gives a row of zeros a length to divide by.
 constexpr float kLeastSquare = 1e-20F;
 
-using Tile = std::array<std::array<Pairs, kPanelOctets>, kTileRows>;
-
-Tile MultiplyTile(const Shorts* rows, const Shorts* panel, int64_t pairs) {
-  const int64_t row_stride = pairs / Shorts::kPairs;
-  Tile sums = {};
-  for (const Shorts* const end = rows + row_stride; rows != end; ++rows) {
-    for (int64_t k = 0; k < Shorts::kPairs; ++k, panel += kPanelOctets) {
-#pragma GCC unroll 6
-      for (int64_t i = 0; i < kTileRows; ++i) {
-        const Pairs input = Pairs{} + rows[i * row_stride].pairs[k];
-        sums[i][0] += MultiplyPairs(input, LoadPairs(panel[0]));
-        sums[i][1] += MultiplyPairs(input, LoadPairs(panel[1]));
+// kPanelWidth of a matrix's outputs.
+struct Panel {
+  // Multiplies kRows rows, whose outputs are `stride` apart.
+  template <int64_t kRows, bool kAdds>
+  void Multiply(const int32_t* rows, const float* row_units, float* output) const {
+    std::array<std::array<Pairs, kPanelOctets>, kRows> sums = {};
+    for (int64_t k = 0; k < pairs; ++k) {
+#pragma GCC unroll 8
+      for (int64_t i = 0; i < kRows * kPanelOctets; ++i) {
+        sums[i / 2][i % 2] += MultiplyPairs(Pairs{} + rows[i / 2 * pairs + k],
+                                            LoadPairs(weights[k * kPanelOctets + i % 2]));
       }
     }
+#pragma GCC unroll 8
+    for (int64_t i = 0; i < kRows * kPanelOctets; ++i) {
+      float* const target = output + i / 2 * stride + i % 2 * 8;
+      Octet y = ToFloats(sums[i / 2][i % 2]) * row_units[i / 2] * Load<Octet>(units + i % 2 * 8) +
+                Load<Octet>(bias + i % 2 * 8);
+      if constexpr (kAdds) y += Load<Octet>(target);
+      Store(y, target);
+    }
   }
-  return sums;
-}
+
+  int64_t pairs;
+  int64_t stride;
+  const Shorts* weights;
+  const float* units;
+  const float* bias;
+};
 
 }  // namespace
 
 template <typename MapOf>
 void ShortRows::SetMapped(std::span<const float> values, int64_t width, MapOf map_of) {
   units_.resize(values.size() / width);
-  // A last tile reads past the rows.
-  shorts_.resize(std::max<size_t>(shorts_.size(), (size() + kTileRows) * width / Shorts::kEntries));
+  pairs_.resize(std::max(pairs_.size(), values.size() / 2));
   WithOctets([&] {
     // Two loops, so that no row waits for its own square root.
     for (int64_t row = 0; row < size(); ++row) {
@@ -55,14 +66,14 @@ void ShortRows::SetMapped(std::span<const float> values, int64_t width, MapOf ma
       }
       units_[row] = std::sqrt(Sum(low_squares + high_squares) + kLeastSquare) / kShortLength;
     }
-    Shorts* target = shorts_.data();
+    int32_t* const target = pairs_.data();
     for (int64_t row = 0; row < size(); ++row) {
       const auto map = map_of(row);
       const float scale = 1 / units_[row];
       for (int64_t at = row * width; at < (row + 1) * width; at += Shorts::kEntries) {
-        StorePairs(
-            Pack(map(Load<Octet>(&values[at])) * scale, map(Load<Octet>(&values[at + 8])) * scale),
-            *target++);
+        const Pairs pairs =
+            Pack(map(Load<Octet>(&values[at])) * scale, map(Load<Octet>(&values[at + 8])) * scale);
+        std::memcpy(target + at / 2, &pairs, sizeof(pairs));
       }
     }
   });
@@ -106,35 +117,26 @@ ShortMatrix::ShortMatrix(std::span<const float> columns, std::span<const float> 
     Shorts* const octets =
         &panels_[column / kPanelWidth * input_pairs_ * kPanelOctets + column % kPanelWidth / 8];
     for (int64_t k = 0; k < input_pairs_; ++k) {
-      const Shorts& source = shortened.shorts_[(column * input_pairs_ + k) / Shorts::kPairs];
-      octets[k * kPanelOctets].pairs[column % 8] = source.pairs[k % Shorts::kPairs];
+      octets[k * kPanelOctets].pairs[column % 8] = shortened.pairs_[column * input_pairs_ + k];
     }
   }
 }
 
 template <bool kAdds>
 void ShortMatrix::Multiply(const ShortRows& x, int64_t begin, int64_t end, float* output) const {
-  WithOctets([&, stride = stride(), pairs = input_pairs_] {
-    const float* const row_units = x.units_.data();
-    for (int64_t first = 0; first < stride; first += kPanelWidth) {
-      const float* const units = &units_[first];
-      const float* const bias = &bias_[first];
-      for (int64_t row = begin; row < end; row += kTileRows) {
-        const Tile sums = MultiplyTile(&x.shorts_[row * pairs / Shorts::kPairs],
-                                       &panels_[first / 8 * pairs], pairs);
-        float* target = output + (row - begin) * stride + first;
-#pragma GCC unroll 6
-        for (int64_t i = 0; i < kTileRows; ++i, target += stride) {
-          if (row + i == end) break;
-#pragma GCC unroll 2
-          for (int64_t at = 0; at < kPanelWidth; at += 8) {
-            Octet y = ToFloats(sums[i][at / 8]) * row_units[row + i] * Load<Octet>(units + at) +
-                      Load<Octet>(bias + at);
-            if constexpr (kAdds) y += Load<Octet>(target + at);
-            Store(y, target + at);
-          }
+  WithOctets([=, this, rows = x.pairs_.data(), row_units = x.units_.data()] {
+    for (int64_t first = 0; first < stride(); first += kPanelWidth) {
+      const Panel panel = {input_pairs_, stride(), &panels_[first / 8 * input_pairs_],
+                           &units_[first], &bias_[first]};
+      int64_t row = begin;
+      const auto take_tiles = [&]<int64_t kRows>() {
+        for (; row + kRows <= end; row += kRows) {
+          panel.Multiply<kRows, kAdds>(rows + row * panel.pairs, row_units + row,
+                                       output + (row - begin) * panel.stride + first);
         }
-      }
+      };
+      take_tiles.template operator()<kTileRows>();
+      take_tiles.template operator()<1>();
     }
   });
 }

@@ -28,7 +28,8 @@ class ShortRows {
   template <typename MapOf>
   void SetMapped(std::span<const float> values, int64_t width, MapOf map_of);
 
-  std::vector<Shorts> shorts_;
+  // [rows, width / 2], paired as in Shorts.
+  std::vector<int32_t> pairs_;
   // What an integer step is worth in each row.
   std::vector<float> units_;
   std::vector<float> means_;
