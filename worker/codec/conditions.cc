@@ -18,6 +18,8 @@ namespace {
 
 // Each stratum costs a trial sample.
 constexpr size_t kMostStrata = 256;
+// Finding out whether the facts allow a value takes a pass over their combinations.
+constexpr int32_t kMostValuesTried = 4096;
 // Lets three shares of 0.333 pass as a whole.
 constexpr double kShareSlack = 0.005;
 
@@ -86,19 +88,29 @@ absl::StatusOr<ValueSet> FindValues(const ColumnCodec& codec, const v1::Conditio
 
 using Shares = std::vector<std::pair<ValueSet, double>>;
 
-// The same share for each value that is not missing and that `evidence` leaves.
-absl::StatusOr<Shares> EvenShares(const ColumnCodec& codec, const Allowed& possible) {
+// The same share for each value of `column` that is not missing, and that the facts allow beside
+// `common`: a region leaves only its own cities.
+absl::StatusOr<Shares> EvenShares(const ColumnCodec& codec, int32_t column,
+                                  const Evidence& common) {
   const ValueFinder finder(codec);
+  const Allowed possible = common.Possible(column);
   Shares shares;
-  for (int32_t i = 0; i < codec.coding().pieces_size(); ++i) {
+  for (int32_t i = 0, tried = 0; i < codec.coding().pieces_size(); ++i) {
     const v1::Piece& piece = codec.coding().pieces(i);
     if (!possible.Overlaps(codec.OfPiece(i))) continue;
-    if (!piece.has_text() || !finder.shows_values() || shares.size() == kMostStrata) {
+    if (piece.has_text() && finder.IsMissing(piece.text())) continue;
+    const ValueSet value = {.stretches = {codec.OfPiece(i)}};
+    Evidence narrowed = common;
+    narrowed.Require(column, value);
+    const bool is_too_many = ++tried > kMostValuesTried;
+    if (!is_too_many && narrowed.Propagate()) continue;
+    if (is_too_many || !piece.has_text() || !finder.shows_values() ||
+        shares.size() == kMostStrata) {
       return Refusal(codec, "has too many values to give each the same share; name some of them");
     }
-    if (!finder.IsMissing(piece.text())) shares.push_back({{.stretches = {codec.OfPiece(i)}}, 0});
+    shares.emplace_back(value, 0);
   }
-  if (shares.empty()) return Refusal(codec, "has no values to balance");
+  if (shares.empty()) return Refusal(codec, "has no values to balance that meet the conditions");
   for (auto& [values, share] : shares) share = 1 / static_cast<double>(shares.size());
   return shares;
 }
@@ -148,7 +160,7 @@ absl::StatusOr<std::vector<Stratum>> Stratify(const RowCodec& codec, const v1::S
     names.insert(Quoted(spec.balance().column()));
     const ColumnCodec& balanced = codec.columns()[column];
     ASSIGN_OR_RETURN(Shares shares, spec.balance().shares().empty()
-                                        ? EvenShares(balanced, common.Possible(column))
+                                        ? EvenShares(balanced, column, common)
                                         : GivenShares(balanced, spec.balance()));
     for (auto& [values, share] : shares) {
       strata.push_back({share, common});

@@ -201,6 +201,16 @@ TEST(ConditionsTest, ReachesDeterminedAndComputedColumns) {
   EXPECT_GT(different.size(), 30);
 }
 
+TEST(ConditionsTest, BalancesOnlyTheValuesThatTheConditionsLeave) {
+  ASSERT_OK_AND_ASSIGN(const auto rows, SampleIgnorantly(OrdersCoding(), 300, Spec(R"(
+      where {column: 'region' values: '10'} balance {column: 'city'})")));
+  std::map<std::string, int> cities;
+  for (const TextRow& row : rows) ++cities[row[0]];
+  EXPECT_EQ(cities.size(), 10);
+  EXPECT_THAT(cities, testing::Each(testing::Pair(
+                          testing::_, testing::AllOf(testing::Ge(27), testing::Le(33)))));
+}
+
 TEST(ConditionsTest, RefusesWithTheReason) {
   const v1::RowCoding coding = OrdersCoding();
   for (const auto& [spec, reason] : std::initializer_list<std::pair<const char*, const char*>>{
