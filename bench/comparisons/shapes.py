@@ -58,7 +58,7 @@ def many_labels(_: float) -> Record:
 
 # The other columns, given a level that `amount` follows too, and the large table's share of --rows.
 SHAPES: dict[str, tuple[Callable[[float], Record], float]] = {
-    "wide": (wide, 0.001),
+    "wide": (wide, 0.0005),
     "long": (long, 0.15),
     "text": (lambda _: {"review": CELLS["text"]()}, 0.01),
     "nested": (nested, 0.01),

@@ -43,13 +43,9 @@ std::array<std::string, 256> ByteSpellings() {
   int next_substitute = 256;
   for (int byte = 0; byte < 256; ++byte) {
     const bool visible = (byte > 0x20 && byte < 0x7F) || (byte > 0xA0 && byte != 0xAD);
-    const int code_point = visible ? byte : next_substitute++;
-    if (code_point < 0x80) {
-      spellings[byte] = {static_cast<char>(code_point)};
-    } else {
-      spellings[byte] = {static_cast<char>(0xC0 | code_point >> 6),
-                         static_cast<char>(0x80 | (code_point & 0x3F))};
-    }
+    std::array<utf8proc_uint8_t, 4> utf8 = {};
+    const auto size = utf8proc_encode_char(visible ? byte : next_substitute++, utf8.data());
+    spellings[byte].assign(utf8.begin(), utf8.begin() + size);
   }
   return spellings;
 }

@@ -18,7 +18,9 @@ constexpr int kMostCopyRedraws = 8;
 constexpr double kMostRepeats = 16;
 // As a multiple of the drafts that the guide expects.
 constexpr double kPatience = 200;
-constexpr int64_t kLeastDrafts = 32;
+
+// With enough to spare that a second round is rare.
+int64_t DraftsToDraw(double expected) { return std::llround(expected + 2 * std::sqrt(expected)); }
 
 }  // namespace
 
@@ -82,8 +84,7 @@ absl::Status BlockSampler::SampleGuided(const Guide& guide, uint64_t stream,
                                                         guide.stratum.columns, "; loosen them"));
     }
     sampler_.drawer().Reset();
-    drafts_.resize(std::min<int64_t>(
-        most_drafts_, kLeastDrafts + std::llround(1.05 * drafts_for(places.size()))));
+    drafts_.resize(std::min(most_drafts_, DraftsToDraw(drafts_for(places.size()))));
     for (Draft& draft : drafts_) draft.Start({row++, stream}, guide.aim());
     RETURN_IF_ERROR(sampler_.DrawFields(codec_, drafts_, guide.stratum.evidence.EndField()));
 

@@ -6,8 +6,6 @@
 namespace tabgen {
 namespace {
 
-// Keeps an allowed symbol possible, however sure the model is that it cannot occur.
-constexpr float kLeastProbability = 1e-20F;
 // Whole groups of this many symbols are summed with vector instructions and skipped.
 constexpr size_t kGroup = 16;
 
@@ -16,10 +14,6 @@ float Sum(std::span<const float> values) {
 #pragma omp simd reduction(+ : sum)
   for (size_t i = 0; i < values.size(); ++i) sum += values[i];  // NOLINT(modernize-loop-convert)
   return sum;
-}
-
-double Overlap(Stretch a, Stretch b) {
-  return std::max(0.0, std::min(a.end, b.end) - std::max(a.begin, b.begin));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // One cell's distribution: the model's probabilities, cut down to what the facts allow.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <utility>
@@ -10,6 +11,14 @@
 #include "worker/codec/stretch.h"
 
 namespace tabgen {
+
+// Keeps an allowed choice possible, however sure the model is that it cannot occur.
+inline constexpr float kLeastProbability = 1e-20F;
+
+// The length that both have.
+inline double Overlap(Stretch a, Stretch b) {
+  return std::max(0.0, std::min(a.end, b.end) - std::max(a.begin, b.begin));
+}
 
 // Within a symbol, values are as likely as they were frequent. Keeps its memory from cell to cell.
 class CellDistribution {

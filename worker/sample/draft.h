@@ -25,6 +25,8 @@ struct Aim {
   bool lenient = false;
   // More evidence, which is ignored wherever it would leave a cell no value.
   const Evidence* preference = nullptr;
+  // The draft waits before this field.
+  int32_t end_field = std::numeric_limits<int32_t>::max();
 };
 
 // A copy is a fork, which should get a key of its own.

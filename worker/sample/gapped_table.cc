@@ -125,6 +125,15 @@ absl::StatusOr<std::vector<Record>> GappedTable::FillBlock(RowRange block, bool 
   return records;
 }
 
+std::optional<std::string> GappedTable::TextOf(const Record& record, const Matched& column,
+                                               uint64_t seed, int64_t row) const {
+  TextCells cell;
+  // Counters go on from the end of the table, so that they meet none of its own.
+  generator_->writer.WriteCell(record, column.in_model, seed, row_count() + row, cell);
+  if (IsMissing(cell.text, layout_.columns(column.own))) return std::nullopt;
+  return std::move(cell.text);
+}
+
 absl::StatusOr<std::string> GappedTable::MakeChunk(const v1::ImputeSpec& spec, RowRange rows,
                                                    RecordSampler& sampler) const {
   const SamplePlan plan = PlanImputing(generator_->plan);
@@ -138,15 +147,10 @@ absl::StatusOr<std::string> GappedTable::MakeChunk(const v1::ImputeSpec& spec, R
       for (size_t i = 0; i < matched_.size(); ++i) {
         const Matched& column = matched_[i];
         const TextColumn& given = table_.columns[column.own];
-        TextCells cell;
-        if (ReadingOf(column, row).is_gap && !record.cells.empty()) {
-          // Counters go on from the end of the table, so that they meet none of its own.
-          generator_->writer.WriteCell(record, column.in_model, spec.seed(), row_count() + row,
-                                       cell);
-        }
-        const bool is_filled =
-            cell.size() > 0 && !IsMissing(cell.text, layout_.columns(column.own));
-        filled[i].Add(is_filled ? cell.text : given.values[given.codes[row]]);
+        const bool is_gap = ReadingOf(column, row).is_gap && !record.cells.empty();
+        const std::optional<std::string> text =
+            is_gap ? TextOf(record, column, spec.seed(), row) : std::nullopt;
+        filled[i].Add(text ? *text : given.values[given.codes[row]]);
       }
     }
   }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -57,6 +58,9 @@ class GappedTable {
   // A record for each row of `block`, with no cells where there is nothing to fill.
   absl::StatusOr<std::vector<Record>> FillBlock(RowRange block, bool draw,
                                                 RecordSampler& sampler) const;
+  // Nothing if the record leaves the cell missing.
+  std::optional<std::string> TextOf(const Record& record, const Matched& column, uint64_t seed,
+                                    int64_t row) const;
   absl::StatusOr<std::string> MakeChunk(const v1::ImputeSpec& spec, RowRange rows,
                                         RecordSampler& sampler) const;
 

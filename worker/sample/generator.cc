@@ -31,11 +31,14 @@ bool Generator::FitsModel() const {
 }
 
 RecordSampler Generator::NewSampler(const Draws& draws) const {
+  std::unique_ptr<Decoder> decoder = model.NewDecoder();
+  const size_t most_rows = decoder->best_rows();
   if (tries.empty()) {
-    return {std::make_unique<SymbolDrawer>(model.NewDecoder(), draws, real_first_column), draws};
+    return {std::make_unique<SymbolDrawer>(std::move(decoder), draws, real_first_column), draws,
+            most_rows};
   }
-  return {std::make_unique<TokenDrawer>(model.NewDecoder(), tries, draws, real_first_column),
-          draws};
+  return {std::make_unique<TokenDrawer>(std::move(decoder), tries, draws, real_first_column), draws,
+          most_rows};
 }
 
 }  // namespace tabgen

@@ -7,6 +7,7 @@
 
 #include "core/status_macros.h"
 #include "worker/codec/value_finder.h"
+#include "worker/sample/pick_draft.h"
 
 namespace tabgen {
 namespace {
@@ -16,20 +17,6 @@ namespace {
 constexpr double kOddsToStayMissing = 100;
 // Where a cell can be missing, one in this many drafts is free to leave it so.
 constexpr int64_t kDraftsPerFreeOne = 4;
-
-// They add up to 1, or are all 0 if all drafts were dropped.
-std::vector<double> WeightsOf(std::span<const Draft> drafts) {
-  const auto log_weight = [](const Draft& draft) { return draft.mark.log_weight; };
-  const double heaviest = log_weight(*std::ranges::max_element(drafts, {}, log_weight));
-  std::vector<double> weights(drafts.size());
-  if (heaviest == Draft::kDropped) return weights;
-  double total = 0;
-  for (size_t i = 0; i < drafts.size(); ++i) {
-    total += weights[i] = std::exp(log_weight(drafts[i]) - heaviest);
-  }
-  for (double& weight : weights) weight /= total;
-  return weights;
-}
 
 // Whether a cell stays missing is not left to a draw. Drafts with equal charges leave the same
 // cells.
@@ -99,55 +86,48 @@ class Presence {
   std::vector<Cost> costs_;
 };
 
-size_t PickByLot(std::span<const double> weights, double u) {
-  size_t pick = 0;
-  for (size_t i = 0; i < weights.size() && u >= 0; ++i) {
-    if (weights[i] > 0) pick = i;
-    u -= weights[i];
-  }
-  return pick;
-}
-
-// Adds what each draft's cell is expected to cost: its chance of being the wrong label, or its
-// squared error, which is 1/2 for a number one standard deviation from the mean.
-void AddLosses(std::span<const Draft> drafts, std::span<const double> weights, int32_t column,
-               std::span<double> losses) {
-  const auto cell = [&](size_t i) { return drafts[i].record.cells[column]; };
-  const auto number_mean = [&](auto of_number) {
-    double sum = 0;
-    double share = 0;
-    for (size_t i = 0; i < drafts.size(); ++i) {
-      if (std::isnan(cell(i).number)) continue;
-      sum += weights[i] * of_number(cell(i).number);
-      share += weights[i];
-    }
-    return share > 0 ? sum / share : 0;
+// The first field in which the evidence leaves more than one value.
+int32_t FirstOpenField(const RowCodec& codec, const Evidence& evidence) {
+  const auto is_open = [&](const Field& field) {
+    const Allowed possible = evidence.Possible(field.column);
+    if (possible.stretches().size() != 1) return true;
+    const ColumnCodec& cells = codec.columns()[field.column];
+    const auto [begin, end] = possible.stretches().front();
+    const auto symbol = static_cast<int32_t>(std::ranges::upper_bound(cells.symbol_edges(), begin) -
+                                             cells.symbol_edges().begin() - 1);
+    return !evidence.IsAbout(field.column) ||
+           end > cells.OfPiece(cells.At(symbol, begin).piece).end;
   };
-  const double mean = number_mean([](double number) { return number; });
-  const auto square = [&](double number) { return (number - mean) * (number - mean); };
-  const double variance = number_mean(square);
-  for (size_t i = 0; i < drafts.size(); ++i) {
-    const bool is_number = !std::isnan(cell(i).number);
-    if (is_number && variance > 0) losses[i] += square(cell(i).number) / variance / 2;
-    for (size_t other = 0; other < drafts.size(); ++other) {
-      const bool differs =
-          is_number ? std::isnan(cell(other).number) : cell(other).piece != cell(i).piece;
-      if (differs) losses[i] += weights[other];
-    }
-  }
+  return static_cast<int32_t>(std::ranges::find_if(codec.fields(), is_open) -
+                              codec.fields().begin());
 }
 
-size_t PickLeastWrong(std::span<const Draft> drafts, std::span<const double> weights,
-                      std::span<const int32_t> columns) {
-  // Below this share of the heaviest draft's weight, a draft may have broken the evidence.
-  constexpr double kPlausible = 1e-4;
-  std::vector<double> losses(drafts.size());
-  for (const int32_t column : columns) AddLosses(drafts, weights, column, losses);
-  const double heaviest = std::ranges::max(weights);
-  for (size_t i = 0; i < drafts.size(); ++i) {
-    if (weights[i] < kPlausible * heaviest) losses[i] = INFINITY;
+// For each gap, `each` whole drafts. They are one and the same up to the first open field.
+absl::StatusOr<std::vector<Draft>> DrawDrafts(const RowCodec& codec, std::span<const Gap> gaps,
+                                              std::span<const Presence> presences, int64_t each,
+                                              RecordSampler& sampler) {
+  sampler.drawer().Reset();
+  std::vector<Draft> stems(gaps.size());
+  for (size_t i = 0; const Gap& gap : gaps) {
+    stems[i++].Start({gap.row * each}, {.evidence = &gap.evidence,
+                                        .lenient = true,
+                                        .end_field = FirstOpenField(codec, gap.evidence)});
   }
-  return std::ranges::min_element(losses) - losses.begin();
+  RETURN_IF_ERROR(sampler.DrawFields(codec, stems, codec.field_count()));
+
+  std::vector<Draft> drafts;
+  drafts.reserve(gaps.size() * each);
+  for (size_t i = 0; i < gaps.size(); ++i) {
+    for (int64_t index = 0; index < each; ++index) {
+      Draft& draft = drafts.emplace_back(stems[i]);
+      draft.key.row += index;
+      draft.aim = {.evidence = &gaps[i].evidence,
+                   .lenient = true,
+                   .preference = presences[i].OfDraft(index)};
+    }
+  }
+  RETURN_IF_ERROR(sampler.DrawFields(codec, drafts, codec.field_count()));
+  return drafts;
 }
 
 }  // namespace
@@ -155,19 +135,10 @@ size_t PickLeastWrong(std::span<const Draft> drafts, std::span<const double> wei
 absl::StatusOr<std::vector<Record>> FillGaps(const RowCodec& codec, std::span<const Gap> gaps,
                                              ImputeOptions options, RecordSampler& sampler) {
   const int64_t each = options.drafts_per_row;
-  std::vector<Draft> drafts(gaps.size() * each);
   std::vector<Presence> presences;
   presences.reserve(gaps.size());
   for (const Gap& gap : gaps) presences.emplace_back(codec, gap);
-  for (int64_t i = 0; i < std::ssize(drafts); ++i) {
-    const Gap& gap = gaps[i / each];
-    drafts[i].Start({gap.row * each + i % each},
-                    {.evidence = &gap.evidence,
-                     .lenient = true,
-                     .preference = presences[i / each].OfDraft(i % each)});
-  }
-  sampler.drawer().Reset();
-  RETURN_IF_ERROR(sampler.DrawFields(codec, drafts, codec.field_count()));
+  ASSIGN_OR_RETURN(std::vector<Draft> drafts, DrawDrafts(codec, gaps, presences, each, sampler));
 
   std::vector<Draft> picks;
   for (int64_t i = 0; i < std::ssize(gaps); ++i) {

@@ -1,5 +1,6 @@
 #include "worker/sample/record_sampler.h"
 
+#include <algorithm>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -36,8 +37,8 @@ absl::Status GoBack(const DeadEnd& dead_end, Draft& draft) {
 
 // Points the request at the draft's aim, or drops the draft.
 void TakeAim(int32_t column, Draft& draft, CellRequest& request, Allowed& scratch) {
-  const auto [evidence, tilts, lenient, preference] = draft.aim;
-  if (tilts != nullptr) request.tilt = (*tilts)[column];
+  const Aim& aim = draft.aim;
+  if (aim.tilts != nullptr) request.tilt = (*aim.tilts)[column];
   // Returns false if that would leave nothing.
   const auto narrow = [&](const Evidence* by) {
     if (by == nullptr || !by->IsAbout(column)) return true;
@@ -48,8 +49,8 @@ void TakeAim(int32_t column, Draft& draft, CellRequest& request, Allowed& scratc
     request.wanted = &draft.wanted;
     return true;
   };
-  if (!narrow(evidence)) draft.mark.log_weight += lenient ? kLogLeniency : Draft::kDropped;
-  narrow(preference);
+  if (!narrow(aim.evidence)) draft.mark.log_weight += aim.lenient ? kLogLeniency : Draft::kDropped;
+  narrow(aim.preference);
 }
 
 void Accept(const RowCodec& codec, const CellRequest& request, Draft& draft) {
@@ -70,30 +71,39 @@ struct OpenList {
 
 absl::Status RecordSampler::DrawFields(const RowCodec& codec, std::span<Draft> drafts,
                                        int32_t end_field) {
-  std::vector<int64_t> waiting(drafts.size());
-  std::iota(waiting.begin(), waiting.end(), 0);
   for (Draft& draft : drafts) {
     draft.record.cells.resize(codec.columns().size());
     draft.marks.resize(codec.fields().size());
   }
+  for (size_t done = 0, rows = 0; done < drafts.size(); done += rows) {
+    rows = std::min(most_rows_, drafts.size() - done);
+    waiting_.resize(rows);
+    std::iota(waiting_.begin(), waiting_.end(), done);
+    RETURN_IF_ERROR(DrawWaiting(codec, drafts, end_field));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status RecordSampler::DrawWaiting(const RowCodec& codec, std::span<Draft> drafts,
+                                        int32_t end_field) {
   while (true) {
     requests_.clear();
-    for (const int64_t index : waiting) {
+    for (const int64_t index : waiting_) {
       RETURN_IF_ERROR(Advance(codec, drafts[index], index, end_field));
     }
     if (requests_.empty()) return absl::OkStatus();
     RETURN_IF_ERROR(drawer_->Draw(requests_));
-    waiting.clear();
+    waiting_.clear();
     for (const CellRequest& request : requests_) {
       Accept(codec, request, drafts[request.index]);
-      waiting.push_back(request.index);
+      waiting_.push_back(request.index);
     }
   }
 }
 
 absl::Status RecordSampler::Advance(const RowCodec& codec, Draft& draft, int64_t index,
                                     int32_t end_field) {
-  while (draft.field < end_field && !draft.is_dropped()) {
+  while (draft.field < std::min(end_field, draft.aim.end_field) && !draft.is_dropped()) {
     draft.marks[draft.field] = draft.mark;
     if (const auto dead_end = codec.FindAllowed(draft.field, draft.record.cells, draft.allowed)) {
       RETURN_IF_ERROR(GoBack(*dead_end, draft));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <span>
 #include <vector>
@@ -17,9 +18,10 @@ namespace tabgen {
 // Not thread-safe: each thread has its own.
 class RecordSampler {
  public:
-  // `draws` must outlive the sampler.
-  RecordSampler(std::unique_ptr<CellDrawer> drawer, const Draws& draws)
-      : drawer_(std::move(drawer)), draws_(draws) {}
+  // `draws` must outlive the sampler. At most `most_rows` drafts are under way at a time.
+  RecordSampler(std::unique_ptr<CellDrawer> drawer, const Draws& draws,
+                size_t most_rows = std::numeric_limits<size_t>::max())
+      : drawer_(std::move(drawer)), draws_(draws), most_rows_(most_rows) {}
 
   CellDrawer& drawer() { return *drawer_; }
   const Draws& draws() const { return draws_; }
@@ -32,6 +34,8 @@ class RecordSampler {
   absl::Status Finish(const RowCodec& codec, std::span<Draft> drafts);
 
  private:
+  // DrawFields for those in `waiting_`, side by side.
+  absl::Status DrawWaiting(const RowCodec& codec, std::span<Draft> drafts, int32_t end_field);
   // Fills the draft's fields until one needs the network, and then adds a request for it.
   absl::Status Advance(const RowCodec& codec, Draft& draft, int64_t index, int32_t end_field);
   // Fills the list `index` of each draft.
@@ -39,6 +43,8 @@ class RecordSampler {
 
   std::unique_ptr<CellDrawer> drawer_;
   const Draws& draws_;
+  size_t most_rows_;
+  std::vector<int64_t> waiting_;
   std::vector<CellRequest> requests_;
   CellDistribution distribution_;
   Allowed scratch_;

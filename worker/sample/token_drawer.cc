@@ -11,17 +11,15 @@ namespace {
 
 static_assert(kEndOfColumn == kNewToken);
 
-// Keeps an allowed token possible, however sure the model is that it cannot occur.
-constexpr double kLeastProbability = 1e-20;
 // Keeps rounding from carrying a draw out of (0, 1).
 constexpr double kMargin = 1e-12;
 
-double Overlap(Stretch value, const Allowed& allowed) {
+double AllowedRows(Stretch value, const Allowed& allowed) {
   const std::span<const Stretch> parts = allowed.stretches();
   double length = 0;
   for (auto part = std::ranges::upper_bound(parts, value.begin, {}, &Stretch::end);
        part != parts.end() && part->begin < value.end; ++part) {
-    length += std::min(value.end, part->end) - std::max(value.begin, part->begin);
+    length += Overlap(value, *part);
   }
   return length;
 }
@@ -38,10 +36,10 @@ Slot SpelledSlot(const v1::ColumnSpelling& spelling) {
 
 void TokenDrawer::Branch::Add(int32_t piece, const CellRequest& request) {
   const Stretch value = request.codec->OfPiece(piece);
-  const double overlap = Overlap(value, *request.allowed);
+  const double overlap = AllowedRows(value, *request.allowed);
   rows += value.length();
   allowed += overlap;
-  wanted += request.wanted == nullptr ? overlap : Overlap(value, *request.wanted);
+  wanted += request.wanted == nullptr ? overlap : AllowedRows(value, *request.wanted);
 }
 
 absl::Status TokenDrawer::Draw(std::span<CellRequest> requests) {
