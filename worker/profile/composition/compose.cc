@@ -68,9 +68,9 @@ class Composer {
     return prepared_.profile.layout().columns(column);
   }
 
-  bool IsBuiltFrom(int column, int source) const {
-    return column == source ||
-           std::ranges::any_of(sources_[column], [&](int own) { return IsBuiltFrom(own, source); });
+  bool IsBuiltFrom(int whole, int part) const {
+    return whole == part ||
+           std::ranges::any_of(sources_[whole], [&](int own) { return IsBuiltFrom(own, part); });
   }
 
   // A public column and one that a declared rule is about must keep their own values.
