@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 namespace tabgen {
 namespace {
@@ -22,9 +23,10 @@ void CellDistribution::Set(const ColumnCodec& codec, const Allowed& allowed,
                            std::span<const float> probabilities) {
   codec_ = &codec;
   allowed_ = allowed.stretches();
-  const auto [first, last] = is_unlimited()
-                                 ? std::pair(0, codec.symbol_count() - 1)
-                                 : SymbolsOf({allowed_.front().begin, allowed_.back().end});
+  int32_t first = 0;
+  int32_t last = codec.symbol_count() - 1;
+  if (!is_unlimited())
+    std::tie(first, last) = SymbolsOf({allowed_.front().begin, allowed_.back().end});
   first_symbol_ = first;
   memory_.resize(std::max<size_t>(memory_.size(), codec.symbol_count()));
   weights_ = std::span(memory_).first(last + 1 - first);

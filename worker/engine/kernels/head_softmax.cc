@@ -40,7 +40,7 @@ class Mixture {
 
 // Replaces each logit by its exponential, in a unit that makes the highest 1.
 void Exponentiate(std::span<float> logits, float factor) {
-  Octet highest = Load<Octet>(logits.data());
+  auto highest = Load<Octet>(logits.data());
   for (size_t at = 8; at < logits.size(); at += 8) highest = Max(highest, Load<Octet>(&logits[at]));
   highest = Max(highest, SwapHalves(highest));
   highest = Max(highest, __builtin_shufflevector(highest, highest, 2, 3, 0, 1, 6, 7, 4, 5));

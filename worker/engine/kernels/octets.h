@@ -65,8 +65,9 @@ inline Octet Exp(Octet x) {
   const Octet power = Max(x < kBound ? x : kBound, -kBound) * std::numbers::log2e_v<float> + 127;
   const Pairs biased = __builtin_convertvector(power, Pairs);
   const Octet f = power - ToFloats(biased);
-  const Octet two_to_f =
-      1.0000026F + f * (0.69300383F + f * (0.24144276F + f * (0.05201146F + f * 0.01353417F)));
+  const Octet rest = 0.24144276F + f * (0.05201146F + f * 0.01353417F);
+  // NOLINTNEXTLINE(modernize-use-std-numbers): a fitted polynomial, and no Taylor series.
+  const Octet two_to_f = 1.0000026F + f * (0.69300383F + f * rest);
   return two_to_f * std::bit_cast<Octet>(biased << 23);
 }
 

@@ -94,10 +94,13 @@ class ShortAttention::Kernel {
   void Remember(int32_t node, int64_t head, const float* keys, const float* values) const {
     KeyValue* const lines = LinesOf(node, head);
     const auto remember = [&](const float* heads, Shorts KeyValue::* part) {
-      if constexpr (kSharesKeys) return StorePairs(PackHead(heads), lines->*part);
-      const Group<Pairs> group = PackGroup(heads, head);
+      if constexpr (kSharesKeys) {
+        StorePairs(PackHead(heads), lines->*part);
+      } else {
+        const Group<Pairs> group = PackGroup(heads, head);
 #pragma GCC unroll 4
-      for (int64_t i = 0; i < kGroup; ++i) StorePairs(group[i], lines[i].*part);
+        for (int64_t i = 0; i < kGroup; ++i) StorePairs(group[i], lines[i].*part);
+      }
     };
     remember(keys, &KeyValue::key);
     remember(values, &KeyValue::value);
