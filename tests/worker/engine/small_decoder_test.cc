@@ -26,7 +26,7 @@ class SmallDecoderTest : public testing::TestWithParam<std::tuple<int64_t, bool,
   void SetUp() override {
     if (!kernels::HasShortProducts()) GTEST_SKIP() << "the processor lacks AVX2";
     // Slots come in any order and repeat, so that a step has several and a later score counts.
-    std::mt19937 random(1);
+    std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
     for (int64_t i = 0; i < kRows; ++i) {
       std::vector<Choice> row(kLength);
       for (auto& [slot, symbol] : row) {

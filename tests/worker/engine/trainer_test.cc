@@ -213,7 +213,7 @@ TEST(RivalsTest, TrainingAgainstRivalsLearnsAWholeVocabulary) {
     entropy -= share * std::log(share);
     network.slots[1].symbols.insert(network.slots[1].symbols.end(), 2, {std::llround(1e6 * share)});
   }
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   const auto make_rows = [&](int32_t count) {
     Sequences rows;
     for (int32_t i = 0; i < count; ++i) {
