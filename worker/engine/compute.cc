@@ -59,6 +59,8 @@ absl::StatusOr<Compute> ChooseCompute(std::string_view device, std::string_view 
         absl::StrCat("unknown precision \"", precision, "\": use auto, bf16 or fp32"));
   }
   ASSIGN_OR_RETURN(const int gpu, ChooseGpu(device));
+  // cuDNN's attention compiles a kernel for each shape, and nearly every step has a new one.
+  at::globalContext().setSDPUseCuDNN(false);
   return Compute{.gpu = gpu,
                  .bf16 = precision == "auto" ? HasBf16Instructions(gpu) : precision == "bf16"};
 }
@@ -68,6 +70,10 @@ GpuMemory MeasureGpuMemory(Compute compute) {
   const auto [free, total] =
       at::accelerator::getMemoryInfo(static_cast<at::DeviceIndex>(compute.gpu));
   return {static_cast<int64_t>(total - free), static_cast<int64_t>(total)};
+}
+
+void ReleaseGpuMemory(Compute compute) {
+  if (compute.on_gpu()) at::accelerator::emptyCache();
 }
 
 void SetThreadCount(int threads) { at::set_num_threads(threads); }

@@ -34,6 +34,9 @@ struct GpuMemory {
 // `compute` must be on a GPU. Thread-safe.
 GpuMemory MeasureGpuMemory(Compute compute);
 
+// Hands what finished work has left in libtorch's cache back to the GPU, which others may share.
+void ReleaseGpuMemory(Compute compute);
+
 // Sets how many threads the engine uses. Call it before any other work.
 void SetThreadCount(int threads);
 int ThreadCount();

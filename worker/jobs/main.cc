@@ -177,7 +177,10 @@ absl::Status Serve(Flags flags) {
   SampleJobRunner sampler(settings.compute, flags.warm_bytes);
   Worker worker(flags.worker, [&](const v1::Task& task, TaskContext& context) -> TaskResult {
     if (task.has_sample()) return sampler.Run(task.sample(), context);
-    const absl::Cleanup release = ReleaseFreeMemory;
+    const absl::Cleanup release = [&] {
+      ReleaseFreeMemory();
+      ReleaseGpuMemory(settings.compute);
+    };
     if (task.has_impute()) return sampler.Run(task.impute(), context);
     if (task.has_train()) return Train(task.train(), flags, settings, context);
     if (task.has_profile()) return RunProfileJob(task.profile(), context);
