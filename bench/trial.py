@@ -84,6 +84,13 @@ class Trial:
                 compute=server.compute, rows_per_second=float(speed[1]), peak_mib=server.peak_mib()
             )
 
+    @cached_property
+    def unaided_spec(self) -> Path:
+        """A job spec under which no learned rule is enforced, as in the papers."""
+        spec = self.scratch / "unaided.yaml"
+        spec.write_text("train: {table: {disable_learned_facts: true}}\n")
+        return spec
+
     @property
     def argn_rows(self) -> Path:
         """Where `argn` leaves as many synthetic rows as the table has."""

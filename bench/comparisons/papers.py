@@ -13,14 +13,12 @@ PAPERS_RECIPES = ("paft", "tabby", "great")
 
 
 def run(trial: Trial) -> Iterator[Row]:
-    spec = trial.scratch / "unaided.yaml"
-    spec.write_text("train: {table: {disable_learned_facts: true}}\n")
     for recipe in trial.options.recipes:
         model = f"papers-{recipe}"
         rows = {paper: trial.scratch / f"{model}-{paper}.csv" for paper in ("paft", "tabby")}
         flags = ["--recipe", recipe, "--model", model, "--seed", "1"]
         if recipe in PAPERS_RECIPES:
-            flags += ["--spec", str(spec)]
+            flags += ["--spec", str(trial.unaided_spec)]
         with trial.serve() as server:
             server.client("submit", trial.table, *flags, "--out", rows["paft"])
             server.client(
