@@ -29,10 +29,6 @@ bool IsNumeric(const v1::Column& column) {
          column.type() == v1::COLUMN_TYPE_DATETIME || column.type() == v1::COLUMN_TYPE_ARRAY;
 }
 
-std::optional<std::string_view> ParseLabel(std::string_view cell, const v1::Column& column) {
-  return IsMissing(cell, column) ? std::nullopt : std::optional(cell);
-}
-
 std::optional<double> ParseNumber(std::string_view cell, const v1::Column& column) {
   if (column.has_time_format()) {
     const std::optional<int64_t> instant = ParseMicroseconds(cell, column);

@@ -17,9 +17,6 @@ bool IsMissing(std::string_view cell, const v1::Column& column);
 // lengths of arrays.
 bool IsNumeric(const v1::Column& column);
 
-// The cell's own text, or nothing for a missing cell.
-std::optional<std::string_view> ParseLabel(std::string_view cell, const v1::Column& column);
-
 // The finite number that stands for a cell, or nothing for a missing cell or stray text. A date or
 // a time is a whole number of its column's unit, and long integers count from their origin. The
 // column's unit may be left out, and ISO 8601 does for any column's dates.

@@ -98,10 +98,6 @@ inline absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const ChannelO
                                                                  arguments, std::move(senders));
 }
 
-inline std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
-  return *OpenChannel(ChannelOptions{.address = address});
-}
-
 // A call's context, which cancels the call when a stop is requested.
 class CallContext : public grpc::ClientContext {
  public:

@@ -101,7 +101,7 @@ TEST_F(ServerTest, ADrainingServerIsAliveButNotReadyAndStillServes) {
   options_.health_listen = Address{.host = "127.0.0.1"};
   options_.drain = absl::Seconds(2);
   Restart();
-  const auto probes = OpenChannel(server_->health_address().ToString());
+  const auto probes = OpenChannel({.address = server_->health_address().ToString()}).value();
   const auto is_serving = [&](const std::string& service) {
     grpc::health::v1::HealthCheckRequest request;
     request.set_service(service);
