@@ -22,6 +22,8 @@ class Describer {
 
   absl::Status Fill(v1::TrainTask& train) {
     *train.mutable_spec() = spec_.train();
+    *train.mutable_sample() = spec_.sample();
+    *train.mutable_evaluate() = spec_.evaluate();
     for (const std::string& name : inputs_.base_model_files) {
       RETURN_IF_ERROR(Fetch(name, *train.add_base_model_files()));
     }

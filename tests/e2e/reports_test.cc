@@ -1,5 +1,6 @@
 // Reports, and pipelines that are gated on them.
 #include <filesystem>
+#include <format>
 #include <string>
 
 #include "nlohmann/json.hpp"
@@ -41,15 +42,34 @@ TEST_F(ReportsTest, SubmitScoresItsRowsAndChangesNothingInThem) {
   EXPECT_EQ(OutputOf(FastSubmit(table)), outcome.out);
 }
 
+TEST_F(ReportsTest, AMistakeInALaterStageIsRefusedBeforeTraining) {
+  StartServer();
+  for (const char* flag : {"--target=town", "--metric=town", "--where=town=a", "--balance=town"}) {
+    EXPECT_THAT(RunClient(QuickSubmit() + Arguments{"--model=unmade", flag}), FailsSaying("town"));
+    EXPECT_THAT(*Api().ListModels(), IsEmpty()) << flag;
+  }
+}
+
 TEST_F(ReportsTest, WhatAStageMadeOutlivesALaterStagesFailure) {
   StartServer();
-  const std::string job = Detach(QuickSubmit() + Arguments{"--target", "town"});
+  const std::string lone = folder.Write("lone.csv", "size,colour\n3,red\n");
+  const std::string job = Detach(FastSubmit(lone) + Arguments{"--evaluate"});
   Await([&] { return JobNow(job).has_end_time(); }, "the job to fail");
-  EXPECT_THAT(RunClient({"jobs", "fetch", job, "--out", Path("rows.csv")}), FailsSaying("town"));
-  ExpectOrders(FileContents(Path("rows.csv")), kTableRows);
+  EXPECT_THAT(RunClient({"jobs", "fetch", job, "--out", Path("rows.csv")}),
+              FailsSaying("too few to compare"));
+  EXPECT_EQ(ColumnOf(FileContents(Path("rows.csv")), "size").size(), 1);
 
-  const Outcome outcome = RunClient(QuickSubmit() + Arguments{"--model=kept", "--where=town=a"});
-  EXPECT_THAT(outcome, FailsSaying("town"));
+  // Only sampling shows that no whole height gives that area.
+  std::string tiles = "width,height,area\n";
+  for (int i = 0; i < 8 * 81; ++i) {
+    const int width = 1 + i % 9;
+    const int height = 1 + i / 9 % 9;
+    tiles += std::format("{},{},{}\n", width, height, width * height);
+  }
+  const Outcome outcome =
+      RunClient(FastSubmit(folder.Write("tiles.csv", tiles)) +
+                Arguments{"--model=kept", "--where=width=5", "--where=area=12"});
+  EXPECT_THAT(outcome, FailsSaying("next to no row"));
   EXPECT_THAT(outcome.err, HasSubstr("sample models/kept"));
 }
 

@@ -80,6 +80,19 @@ absl::StatusOr<v1::Report> AddOwnStages(const v1::EvaluateTask& task, TaskContex
 
 }  // namespace
 
+absl::Status CheckLaterEvaluation(const v1::TrainTask& task, const Table& table,
+                                  TaskContext& context) {
+  v1::EvaluateSpec spec = task.evaluate();
+  RETURN_IF_ERROR(report::CheckMetricNames(spec));
+  if (spec.target().empty()) return absl::OkStatus();
+  *spec.mutable_table() = task.spec().table();
+  const auto tick = [&] { return context.Tick(); };
+  ASSIGN_OR_RETURN(
+      report::RealRows real,
+      report::ProfileRealRows({task.dataset().file_name(), table}, spec.table(), tick));
+  return report::MakeReference(std::move(real), spec, tick).status();
+}
+
 absl::StatusOr<v1::TaskSuccess> RunEvaluateJob(const v1::EvaluateTask& task, TaskContext& context) {
   v1::EvaluateSpec spec = task.spec();
   if (task.has_train()) *spec.mutable_table() = task.train().table();

@@ -4,11 +4,13 @@
 #include <utility>
 
 #include "core/status_macros.h"
+#include "worker/codec/conditions.h"
 #include "worker/codec/copies.h"
 #include "worker/codec/fit_coding.h"
 #include "worker/codec/spelling.h"
 #include "worker/engine/training_memory.h"
 #include "worker/jobs/base_model.h"
+#include "worker/jobs/evaluate_job.h"
 #include "worker/jobs/memory_limit.h"
 #include "worker/jobs/profile_job.h"
 #include "worker/jobs/recipe.h"
@@ -143,12 +145,14 @@ absl::StatusOr<v1::TaskSuccess> RunTrainJob(const v1::TrainTask& task,
   ASSIGN_OR_RETURN(const v1::TrainSpec spec, ApplyRecipe(task.spec()));
   const auto tick = [&] { return context.Tick(); };
   ASSIGN_OR_RETURN(Table table, ReadDataset(task.dataset(), context));
+  RETURN_IF_ERROR(CheckLaterEvaluation(task, table, context));
   const RowSplit split = SplitRows(table, spec.seed());
   ASSIGN_OR_RETURN(PreparedTable input,
                    PrepareTable(std::move(table), spec.table(), ProfileEffort::kQuick, tick));
 
   const FittedCoding fitted = FitCoding(input);
   const RowCodec codec(fitted.coding);
+  RETURN_IF_ERROR(Stratify(codec, task.sample()).status());
   CopyCounter copies(input.Views(), fitted.pieces, split.validation);
   RETURN_IF_ERROR(tick());
 
