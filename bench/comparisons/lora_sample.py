@@ -1,6 +1,6 @@
 """Rows/s of `sample --out x.csv` from a warm `lora` model, against the better of fp32 and bf16 for
-Transformers' `generate`: batches of 100, a KV cache, and as many new tokens as the mean row has.
-Every row that Transformers generates counts, as if it could be parsed.
+Transformers' `generate`: batches of 100, or on a GPU its best of up to 4,000, a KV cache, and as
+many new tokens as the mean row has. Every row that it generates counts, as if it could be parsed.
 """
 
 from collections.abc import Iterator

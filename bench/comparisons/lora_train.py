@@ -1,6 +1,7 @@
 """Rows/s of the default recipe under `--max-time`, from the job's report, against the better of
 fp32 and bf16 for Transformers with PEFT: distilgpt2, LoRA of rank 16 and alpha 32 on c_attn, rows
-as "column is value, ..." in batches of 32, timed after a warm-up step.
+as "column is value, ..." in batches of 32, or on a GPU its best of up to 512, timed after a
+warm-up step.
 """
 
 from collections.abc import Iterator

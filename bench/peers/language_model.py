@@ -103,6 +103,5 @@ def run(task: str, table: str, precision: str, seconds: float) -> dict[str, obje
         "compute": f"{DEVICE}/{precision}",
         "rows_per_second": speeds[best],
         "batch": best,
-        "at_smallest_batch": speeds[batches[0]],
         "peak_mib": peak_mib(),
     }
